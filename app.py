@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cartlens.ui.server import SCRIPT, configure
+from cartlens.ui.serving.server import SCRIPT, configure
 
 # With pages/ beside an ordinary entry script, a deep link on a cold server would skip that script.
 app = st.App(SCRIPT, **configure())

@@ -14,8 +14,8 @@ from cartlens.models.kinds import KINDS
 from cartlens.study.pairs import strongest_pairs_of
 from cartlens.study.session import scored_sessions
 from cartlens.study.settings import Settings
+from cartlens.study.storage.workspace import Workspace
 from cartlens.study.study import Study
-from cartlens.study.workspace import Workspace
 
 
 def cartlens(*arguments: object, home: str) -> float:

@@ -11,3 +11,8 @@ class InputError(CartlensError):
 
 class NotEnoughData(CartlensError):
     """The input is sound, but holds too little to answer the question."""
+
+
+def first_line(error: BaseException) -> str:
+    """What a library said, short enough to quote in a sentence."""
+    return str(error).partition("\n")[0][:300].rstrip(". ") or type(error).__name__

@@ -1,5 +1,6 @@
 """Names and numbers, said the same way in every sentence and chart."""
 
+from collections.abc import Iterable
 from datetime import date
 
 
@@ -24,3 +25,17 @@ def day_label(day: date) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """Quoted, for a message, which stays short however many and long they are."""
+    quoted = [repr(shortened(str(name), 60)) for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if quoted[most:] else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def page_name(page: str) -> str:
+    return "the home page" if page == "/" else page

@@ -11,8 +11,9 @@ from cartlens.explain.linear import Linear
 from cartlens.explain.preprocessing import Preprocessing
 from cartlens.explain.sampling import default_budget, sampled_shap
 from cartlens.explain.scoring import prepare
-from cartlens.explain.table import Table, listed
+from cartlens.explain.table import Table
 from cartlens.explain.trees.shapley import tree_shap
+from cartlens.phrasing import listed
 from cartlens.values import Floats, Ints, Mask
 
 # Background rows that an estimate may start from.

@@ -13,7 +13,7 @@ from cartlens.errors import InputError
 from cartlens.explain.auc import auc, aucs
 from cartlens.explain.rescoring import BATCH_VALUES, rescore
 from cartlens.explain.scoring import prepare
-from cartlens.explain.table import listed
+from cartlens.phrasing import listed
 from cartlens.values import Floats, Ints, Mask
 
 

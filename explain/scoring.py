@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cartlens.errors import InputError
-from cartlens.explain.table import Table, listed
-from cartlens.models.foreign_files import check_booster
+from cartlens.errors import InputError, first_line
+from cartlens.explain.table import Table
+from cartlens.models.imported.files import check_booster
 from cartlens.models.raw_output import (
     booster_of,
     final_step,
@@ -17,6 +17,7 @@ from cartlens.models.raw_output import (
     raw_output,
     raw_output_is_probability,
 )
+from cartlens.phrasing import listed
 from cartlens.values import Floats
 
 LOG_ODDS = "log-odds"
@@ -95,10 +96,9 @@ def prepare(model: Any, X: pd.DataFrame) -> tuple[Scorer, Table]:
     try:
         scorer.score(sample)
     except (ValueError, TypeError, KeyError) as error:
-        cause = str(error).partition("\n")[0]
         raise InputError(
-            f"The model cannot score this table ({cause}). Pass a fitted model, and columns of the "
-            "types and categories that it was trained on."
+            f"The model cannot score this table ({first_line(error)}). Pass a fitted model, and columns "
+            "of the types and categories that it was trained on."
         ) from error
     return (scorer if scorer is model else _in_its_own_unit(scorer, sample)), table
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cartlens.errors import InputError, NotEnoughData
+from cartlens.phrasing import listed
 from cartlens.values import Floats, Ints, Mask
 
 
@@ -75,11 +76,6 @@ def feature_index(features: tuple[str, ...], feature: str) -> int:
     if str(feature) not in features:
         raise InputError(f"There is no feature called {feature!r}. Choose among {listed(features)}.")
     return features.index(str(feature))
-
-
-def listed(names: Any, most: int = 8) -> str:
-    shown = ", ".join(repr(str(name)) for name in list(names)[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def differs(one: Floats, other: Floats) -> Mask:

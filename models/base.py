@@ -10,7 +10,8 @@ import pandas as pd
 
 from cartlens.events.sessions import Sessions
 from cartlens.models.raw_output import raw_output
-from cartlens.values import Floats, Ints, Mask, Progress, Value
+from cartlens.progress import Progress
+from cartlens.values import Floats, Ints, Mask, Value
 
 
 @dataclass(frozen=True, eq=False)

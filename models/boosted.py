@@ -11,7 +11,8 @@ from cartlens.models.raw_output import final_step
 from cartlens.models.sampling import capped
 from cartlens.models.skops_file import read_skops, write_skops
 from cartlens.models.tuning import Tuning
-from cartlens.values import Floats, Progress
+from cartlens.progress import Progress, portion
+from cartlens.values import Floats
 
 MOST_TREES = 600
 PATIENCE = 30
@@ -65,18 +66,14 @@ class BoostedTrees(FeatureModel):
         if recipe.tune:
             sample, weights = capped(training, tuning.MOST_SESSIONS, buyer_weight, recipe.seed)
             record = tuning.tune(
-                sample.sessions,
-                matrix(sample, weights),
-                parameters,
-                lambda done, doing: progress(TUNING_SHARE * done, doing),
+                sample.sessions, matrix(sample, weights), parameters, portion(progress, 0, TUNING_SHARE)
             )
             parameters |= tuning.parameters_of(record.best, learnt.num_col())
             # A number of trees that suits a sample is too few for all the sessions.
             stops_early = len(sample) < len(training)
             trees = tuning.MOST_TREES if stops_early else record.best.trees
 
-        before = TUNING_SHARE if recipe.tune else 0.0
-        report = _Report(lambda done, doing: progress(before + (1 - before) * done, doing), trees)
+        report = _Report(portion(progress, TUNING_SHARE if recipe.tune else 0, 1), trees)
         stopping = [xgboost.callback.EarlyStopping(rounds=PATIENCE, save_best=True)] if stops_early else []
         booster = xgboost.train(
             parameters,

@@ -14,7 +14,7 @@ from cartlens.models.base import Examples, FeatureModel, Recipe
 from cartlens.models.front import behind, fit_front
 from cartlens.models.sampling import capped
 from cartlens.models.skops_file import read_skops, write_skops
-from cartlens.values import Progress
+from cartlens.progress import Progress
 
 FOREST_SESSIONS = 30_000
 FOREST_TREES = 150

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import torch
 
-from cartlens.values import Progress
+from cartlens.progress import Progress
 
 MOST_EPOCHS = 50
 PATIENCE = 5

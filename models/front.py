@@ -16,7 +16,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from cartlens.errors import NotEnoughData
 from cartlens.models.base import Examples, Recipe
 from cartlens.models.sampling import capped_rows
-from cartlens.values import Floats, Mask, Progress
+from cartlens.progress import Progress
+from cartlens.values import Floats, Mask
 
 PCA_VARIANCE = 0.95
 UMAP_SESSIONS = 1_500

@@ -17,7 +17,8 @@ from cartlens.models.descent import initialised
 from cartlens.models.recurrent import MOST_STEPS, Batch, Reader, last_steps
 from cartlens.models.sampling import capped_alike, capped_rows
 from cartlens.models.symbols import Alphabet, LengthPrior
-from cartlens.values import Progress, Value
+from cartlens.progress import Progress, portion
+from cartlens.values import Value
 
 MOST_SESSIONS = 12_000
 MOST_CHECKED = 2_100
@@ -57,7 +58,7 @@ class GenerativePair(SequenceModel):
                 lambda batch, _: -_log_chance_of_next(reader, batch)[batch.real].sum(),
                 cls.RATE,
                 recipe.seed,
-                lambda done, doing: progress((bought + done) / 2, doing),
+                portion(progress, bought / 2, (bought + 1) / 2),
                 MOST_STEPS // 3,
             )
             return reader

@@ -10,7 +10,8 @@ import safetensors.numpy
 from cartlens.events.sessions import Sessions
 from cartlens.models.base import EventContributions, Examples, Recipe, SequenceModel
 from cartlens.models.symbols import Alphabet, LengthPrior
-from cartlens.values import Floats, Ints, Progress, Value
+from cartlens.progress import Progress
+from cartlens.values import Floats, Ints, Value
 
 GRAM_LENGTHS = (2, 3, 4, 5)
 

@@ -8,7 +8,8 @@ import torch
 
 from cartlens.events.sessions import Sessions
 from cartlens.models.descent import MOST_EPOCHS, descend, one_thread
-from cartlens.values import Floats, Ints, Progress
+from cartlens.progress import Progress
+from cartlens.values import Floats, Ints
 
 BATCH = 32
 # Sessions are sorted by length within this many batches: less padding, yet batches stay mixed.

@@ -14,7 +14,7 @@ from cartlens.models.descent import descend, initialised
 from cartlens.models.front import fit_front
 from cartlens.models.network_file import Network, read_network, write_network
 from cartlens.models.sampling import capped_alike
-from cartlens.values import Progress
+from cartlens.progress import Progress
 
 MOST_SESSIONS = 40_000
 UNITS = 64

@@ -6,6 +6,7 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 
 from cartlens.errors import InputError
+from cartlens.phrasing import listed
 from cartlens.values import Ints, Mask
 
 # Beyond what skops trusts by itself: scikit-learn's estimators, and NumPy's arrays and functions.
@@ -42,7 +43,7 @@ def read_skops(content: bytes) -> Any:
     if refused := sorted(unknown - ALLOWED):
         raise InputError(
             f"The model holds types that Cartlens does not open, because they could run code: "
-            f"{', '.join(refused[:5])}. Build it from scikit-learn's own steps, with no custom functions; "
+            f"{listed(refused)}. Build it from scikit-learn's own steps, with no custom functions; "
             "of a search, save its best_estimator_."
         )
     estimator = skops.io.loads(content, trusted=sorted(unknown))

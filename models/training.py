@@ -10,7 +10,8 @@ from cartlens.models.base import Examples, Model, Recipe
 from cartlens.models.extras import require
 from cartlens.models.kinds import KINDS
 from cartlens.models.split import places_by_visitor
-from cartlens.values import Floats, Mask, Progress, Value, silent
+from cartlens.progress import Progress, silent
+from cartlens.values import Floats, Mask, Value
 
 VALIDATION_SHARE = 0.15
 FEWEST_OF_A_CLASS = 10

@@ -14,7 +14,8 @@ import xgboost
 from cartlens.events.sessions import Sessions
 from cartlens.models.split import places_by_visitor
 from cartlens.models.training import require_both_classes
-from cartlens.values import Progress, Value
+from cartlens.progress import Progress
+from cartlens.values import Value
 
 MOST_SESSIONS = 4_000
 FOLDS = 10

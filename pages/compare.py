@@ -11,8 +11,8 @@ from cartlens.features.families.context import context_label
 from cartlens.phrasing import day_label
 from cartlens.study.comparison import Comparison
 from cartlens.study.filters import segment_columns
-from cartlens.ui import blocks, cards, jobs, state
-from cartlens.ui.state import LINKED
+from cartlens.ui import blocks, cards, jobs, links, state
+from cartlens.ui.links import LINKED
 
 DATES = "Before and after a date"
 
@@ -27,7 +27,7 @@ if baskets.empty:
 
 with st.container(horizontal=True):
     columns = [column for column in segment_columns(totals) if baskets[column].nunique() > 1]
-    by = state.choose("Compare by", [*columns, DATES], "compare_by", context_label)
+    by = links.choose("Compare by", [*columns, DATES], "compare_by", context_label)
     if by == DATES:
         first_day, last_day = baskets["day"].min().date(), baskets["day"].max().date()
         if first_day == last_day:
@@ -46,8 +46,8 @@ with st.container(horizontal=True):
         labels = f"the days before {day_label(day)}", f"those from {day_label(day)}"
     else:
         values = list(baskets.groupby(by)["sessions"].sum().sort_values(ascending=False).index)
-        one = state.choose("First", values, "first_side")
-        other = state.choose("Second", [value for value in values if value != one], "second_side")
+        one = links.choose("First", values, "first_side")
+        other = links.choose("Second", [value for value in values if value != one], "second_side")
         sides, labels = (study.where(**{by: one}), study.where(**{by: other})), (one, other)
 
 comparison = Comparison(*sides, labels)

@@ -7,7 +7,7 @@ from cartlens.charts.effects import distribution_bars
 from cartlens.explain.distributions import distribution
 from cartlens.features.space import correlations
 from cartlens.phrasing import day_label, percent
-from cartlens.ui import blocks, cards, jobs, state
+from cartlens.ui import blocks, cards, jobs, links, state
 from cartlens.ui.importing import importer
 from cartlens.ui.studies import studies
 
@@ -57,7 +57,7 @@ if tab == "Import and audit":
 elif tab == "Distributions":
     study = jobs.trained(state.study())
     table, bought = study.contributions().table, study.explained_outcomes()
-    page = state.choose(
+    page = links.choose(
         "Features",
         range(0, len(table.features), 4),
         "features_from",

@@ -5,10 +5,10 @@ import streamlit as st
 from cartlens.charts import drivers as charts
 from cartlens.explain.importance import side_by_side
 from cartlens.models.kinds import KINDS
-from cartlens.study.experiments import with_model
 from cartlens.study.run import Grouping
-from cartlens.ui import blocks, cards, jobs, state
-from cartlens.ui.model_line import model_line, motif_size, road_note
+from cartlens.ui import blocks, cards, jobs, links, state
+from cartlens.ui.model_choices import motif_size
+from cartlens.ui.model_line import model_line, road_note
 
 GROUPINGS: dict[Grouping, str] = {"feature": "Feature", "family": "Family", "correlated": "Correlated group"}
 
@@ -24,12 +24,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     by: Grouping = "feature"
     size = motif_size(study)
     if tab == "Ranking" and not study.settings.reads_events:
-        by = state.choose("Group by", list(GROUPINGS), "group", GROUPINGS.__getitem__, width=200)
+        by = links.choose("Group by", list(GROUPINGS), "group", GROUPINGS.__getitem__, width=200)
     if tab == "Against another model":
         alike = [name for name, kind in KINDS.items() if kind.reads_events == study.settings.reads_events]
         others = [name for name in alike if name != study.settings.model]
-        other = state.choose("Other model", others, "other", lambda name: KINDS[name].label, width=240)
-    top = state.choose("Show", [10, 15, 25, 50], "top", lambda count: f"Top {count}", width=130)
+        other = links.choose("Other model", others, "other", lambda name: KINDS[name].label, width=240)
+    top = links.choose("Show", [10, 15, 25, 50], "top", lambda count: f"Top {count}", width=130)
 
 if tab == "Ranking":
     importance = jobs.compute("Shuffling features", study, lambda view: view.importance(by, size), by, size)
@@ -50,6 +50,6 @@ elif tab == "Single sessions":
     cards.show(charts.beeswarm(importance, state.scale(), top), "beeswarm", opens_effect=True)
 
 else:
-    rival = jobs.trained(with_model(study, other))
+    rival = jobs.trained(study.with_model(other))
     table = side_by_side(*(one.importance(motif_size=size, shuffle=False) for one in (study, rival)))
     cards.show(charts.paired_bars(table, (study.model_label, rival.model_label), top), "two-models")

@@ -7,8 +7,9 @@ from cartlens.charts import pairs as pair_charts
 from cartlens.explain.distributions import distribution
 from cartlens.study.pairs import strongest_pairs_of, two_way_effect
 from cartlens.study.study import Study
-from cartlens.ui import blocks, cards, jobs, navigation, state
-from cartlens.ui.model_line import model_line, motif_size
+from cartlens.ui import blocks, cards, jobs, links, navigation, state
+from cartlens.ui.model_choices import motif_size
+from cartlens.ui.model_line import model_line
 
 study, scale = state.study(), state.scale()
 blocks.heading(
@@ -24,7 +25,7 @@ if tab == "One feature":
         contributions = importance.contributions
         table = contributions.table
         ranked = list(importance.ranked(scale)["feature"])
-        name = state.choose(
+        name = links.choose(
             "Feature, the strongest first", ranked, "feature", lambda one: table.feature(one).label
         )
         feature = table.feature(name)
@@ -64,7 +65,7 @@ else:
     defaults = strongest.iloc[0][["first", "second"]] if len(strongest) else names[:2]
     with controls:
         first, second = (
-            state.choose(label, names, key, lambda one: table.feature(one).label, index=names.index(default))
+            links.choose(label, names, key, lambda one: table.feature(one).label, index=names.index(default))
             for label, key, default in zip(
                 ("First feature", "Second feature"), ("first", "second"), defaults, strict=True
             )

@@ -9,24 +9,25 @@ from cartlens.charts.journeys import funnel
 from cartlens.study.choices import read_choices, set_composed, set_dismissed
 from cartlens.study.headlines import basket_headline
 from cartlens.study.study import Study
-from cartlens.ui import blocks, cards, finding_cards, jobs, state
+from cartlens.ui import blocks, cards, finding_cards, jobs, links, state
 from cartlens.ui.composer import composer
+from cartlens.ui.finding_detail import detail
 
 SHOWN = 10
 
 study = state.study()
 found = jobs.compute("Searching for findings", study, Study.findings)
 choices = read_choices(study.store)
-opened = state.linked_text("finding")
+opened = links.linked_text("finding")
 
 for finding in found.ranked:
     if finding.key == opened:
-        finding_cards.detail(study, finding, "found")
+        detail(study, finding, "found")
         st.stop()
 for pattern in choices.composed:
     if pattern.key == opened:
         with blocks.plain_errors():
-            finding_cards.detail(study, study.baskets.assess(pattern), "composed")
+            detail(study, study.baskets.assess(pattern), "composed")
             st.stop()
 
 claim, facts = basket_headline(study)

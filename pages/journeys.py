@@ -7,7 +7,7 @@ from cartlens.charts.palette import OUTCOMES
 from cartlens.explain.journeys import By
 from cartlens.features.families.context import context_label
 from cartlens.study.filters import segment_columns
-from cartlens.ui import blocks, cards, jobs, state
+from cartlens.ui import blocks, cards, jobs, links, state
 from cartlens.ui.site import funnel_editor, page_group_editor
 
 study = state.study()
@@ -26,7 +26,7 @@ kinds: list[By] = ["page", "action"] if study.sessions.pages else ["action"]
 if tab == "Funnel":
     cards.show(charts.funnel(baskets.drop_off()), "funnel")
     if columns := segment_columns(study.sessions.context):
-        segment = state.choose("Drop-off by", columns, "drop_off_by", context_label, width=200)
+        segment = links.choose("Drop-off by", columns, "drop_off_by", context_label, width=200)
         cards.show(charts.drop_off(baskets.drop_off(segment)), "drop-off")
     funnel_editor(study)
 
@@ -41,8 +41,8 @@ elif tab == "Pages":
 
 elif tab == "One place":
     with st.container(horizontal=True):
-        moves = baskets.moves(state.choose("Look at", kinds, "by", str.capitalize, width=140))
-        place = state.choose("Which, the busiest first", moves.places, "place")
+        moves = baskets.moves(links.choose("Look at", kinds, "by", str.capitalize, width=140))
+        place = links.choose("Which, the busiest first", moves.places, "place")
     if place is not None:
         ways = moves.ways(place)
         for column, direction in zip(st.columns(2), ("in", "out"), strict=True):
@@ -57,7 +57,7 @@ elif tab == "Around the first add":
                 cards.show(charts.aligned(steps, outcome), f"aligned-{outcome.lower()}")
 
 elif tab == "Transitions":
-    moves = baskets.moves(state.choose("Look at", kinds, "by", str.capitalize, width=140))
+    moves = baskets.moves(links.choose("Look at", kinds, "by", str.capitalize, width=140))
     if moves.places:
         cards.show(charts.transition_map(moves.transitions(), moves.places), "transitions")
 

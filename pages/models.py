@@ -7,13 +7,18 @@ import streamlit as st
 from cartlens.charts import quality as charts
 from cartlens.charts.palette import OUTCOMES
 from cartlens.explain.error_curves import error_curves
-from cartlens.study.experiments import with_model
-from cartlens.study.leaderboard import feature_sets, inputs_label, leaderboard, model_grid, repeated
+from cartlens.study.experiments.leaderboard import (
+    feature_sets,
+    inputs_label,
+    leaderboard,
+    model_grid,
+    repeated,
+)
 from cartlens.ui import blocks, cards, jobs, state
 from cartlens.ui.experiments import experiments
-from cartlens.ui.model_line import other_models
+from cartlens.ui.links import LINKED
+from cartlens.ui.model_choices import other_models
 from cartlens.ui.own_model import own_model
-from cartlens.ui.state import LINKED
 from cartlens.ui.threshold import confusion, threshold_control
 
 study = state.study()
@@ -83,7 +88,7 @@ elif tab == "Leaderboard":
 elif tab == "Errors":
     rivals = [
         jobs.trained(one)
-        for one in (study, *(with_model(study, name) for name in other_models(study, "beside_errors")))
+        for one in (study, *(study.with_model(name) for name in other_models(study, "beside_errors")))
     ]
     threshold = threshold_control(study.evaluation())
     curves = error_curves({one.model_label: one.evaluation() for one in rivals}, threshold)

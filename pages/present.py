@@ -4,10 +4,12 @@ from functools import partial
 
 import streamlit as st
 
+from cartlens.phrasing import counted
 from cartlens.report.sections import sections
 from cartlens.study.pins import read_pins
-from cartlens.ui import blocks, jobs, present_exports, present_stage, state
-from cartlens.ui.present_pins import pin_list
+from cartlens.ui import blocks, jobs, links, state
+from cartlens.ui.presenting import exports, stage
+from cartlens.ui.presenting.pin_list import pin_list
 
 study = state.study()
 pins = read_pins(study.store)
@@ -20,34 +22,32 @@ with st.container(key="preparing"):
     bar, messages = st.container(horizontal=True, vertical_alignment="center"), st.container()
     with bar:
         downloads = st.container(horizontal=True, width="content")
-        st.button("Present", icon=":material/play_arrow:", on_click=present_stage.go_to, args=(1,))
-        template, ids = present_exports.options()
-        story = bool(pins) and st.toggle("Automatic story instead of pins", key="story", **state.LINKED)
+        st.button("Present", icon=":material/play_arrow:", on_click=stage.go_to, args=(1,))
+        template, ids = exports.options()
+        story = bool(pins) and st.toggle("Automatic story instead of pins", key="story", **links.LINKED)
 
 # While presenting, a key press only turns the page.
 basis = (study.store, study.settings, study.filters, pins, ids, story)
-if not present_stage.current() or st.session_state.get("_presented", (None,))[0] != basis:
+if not stage.current() or st.session_state.get("_presented", (None,))[0] != basis:
     st.session_state.pop("_presented", None)
     with blocks.plain_errors():
         made = jobs.compute("Preparing the slides", study, partial(sections, ids=ids, story=story), basis)
         st.session_state["_presented"] = (basis, made)
 shown = st.session_state.get("_presented", (basis, []))[1]
 
-if shown and present_stage.current():
-    present_stage.show(shown)
+if shown and stage.current():
+    stage.show(shown)
     st.stop()
 
 if shown:
     with downloads:
-        problem = present_exports.downloads(study, template, ids, story)
+        problem = exports.downloads(study, template, ids, story)
     if problem:
         with messages:
             blocks.notice(problem, warning=True)
 
 if pins and not story:
-    blocks.subheading(
-        f"{len(pins)} pin{'s' * (len(pins) > 1)}", "Each is a slide, as it was seen and under its own filter."
-    )
+    blocks.subheading(counted(len(pins), "pin"), "Each is a slide, as it was seen and under its own filter.")
     pin_list(study, pins)
 elif shown:
     blocks.subheading(

@@ -6,8 +6,8 @@ from cartlens.charts import text
 from cartlens.charts import timeline as charts
 from cartlens.charts.session import course, waterfall
 from cartlens.ui import blocks, cards, jobs, navigation, state
-from cartlens.ui.model_line import model_line, session_line
-from cartlens.ui.session_finder import find_session
+from cartlens.ui.model_line import model_line
+from cartlens.ui.session_finder import find_session, session_line
 from cartlens.ui.what_if import what_if
 
 study, scale = state.study(), state.scale()

@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from cartlens.phrasing import counted
 from cartlens.values import Value
 
 # Why a row is set aside.
@@ -73,8 +74,8 @@ class Audit(Value):
             yield True, f"No session has an add to basket. Give the add role to its event {remedy}"
         elif self.buyers:
             counts = (
-                f"The basket sessions hold {_some(self.basket_buyers, 'buyer')} "
-                f"and {_some(abandoners, 'abandoner')}"
+                f"The basket sessions hold {counted(self.basket_buyers, 'buyer')} "
+                f"and {counted(abandoners, 'abandoner')}"
             )
             if min(self.basket_buyers, abandoners) < ENOUGH_OF_EACH_OUTCOME:
                 needed = f"Conclusions need about {ENOUGH_OF_EACH_OUTCOME} of each: export a longer period."
@@ -85,17 +86,17 @@ class Audit(Value):
             share = self.buyers_without_add / self.buyers
             yield (
                 share > 0.2,
-                f"{self.buyers_without_add:,} of {_some(self.buyers, 'buyer')} ({share:.0%}) had no add in "
+                f"{self.buyers_without_add:,} of {counted(self.buyers, 'buyer')} ({share:.0%}) had no add in "
                 "the session: the basket came from an earlier visit, or the add was not tracked. "
                 "They are outside the basket sessions.",
             )
 
     def _on_rows(self) -> Iterator[tuple[bool, str]]:
         if not self.set_aside:
-            yield False, f"Every one of {_some(self.rows_read, 'row')} was read."
+            yield False, f"Every one of {counted(self.rows_read, 'row')} was read."
         for reason, rows in self.set_aside.items():
             is_worrying = reason == MISSHAPEN or (reason != IGNORED and rows > 0.01 * self.rows_read)
-            yield is_worrying, f"Set aside {rows:,} of {_some(self.rows_read, 'row')}: {reason}."
+            yield is_worrying, f"Set aside {rows:,} of {counted(self.rows_read, 'row')}: {reason}."
         if self.tied_share:
             yield (
                 self.tied_share > 0.25,
@@ -123,8 +124,8 @@ class Audit(Value):
         if self.bot_like_sessions:
             yield (
                 self.bot_like_sessions > 0.01 * self.sessions,
-                f"Bot-like: {_some(self.bot_like_sessions, 'session')} with {BOT_EVENTS} events or more, or "
-                f"with {FAST_BOT_EVENTS} or more at over {1 / FAST_BOT_SECONDS_PER_EVENT:.0f} a second. "
+                f"Bot-like: {counted(self.bot_like_sessions, 'session')} with {BOT_EVENTS} events or more, "
+                f"or with {FAST_BOT_EVENTS} or more at over {1 / FAST_BOT_SECONDS_PER_EVENT:.0f} a second. "
                 "None was removed.",
             )
         if self.journey_sessions < self.sessions:
@@ -145,7 +146,3 @@ def untracked_days(totals: pd.DataFrame, outcome: str) -> tuple[date, ...]:
     # The pooled rate serves when most days are broken, and the median when one broken day is huge.
     expected = traffic * max(seen.sum() / traffic.sum(), (seen / traffic).median())
     return tuple(day.date() for day in traffic.index[(expected >= 10) & (seen < expected / 10)])
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,41 +1,21 @@
 """Completes a mapping from a log's columns, first rows and event names."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from cartlens.errors import InputError
-from cartlens.events.actions import Role, fold, words
+from cartlens.events.actions import Role, fold
 from cartlens.events.columns import Columns, layouts
-from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, REMEDY, Mapping
+from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, Mapping
+from cartlens.events.plan import Plan
 from cartlens.events.sources import SOURCES
 from cartlens.events.sources.plain import PLAIN
 from cartlens.events.sources.source import Source
 from cartlens.events.text import tidy
 from cartlens.events.times import CLOCK
+from cartlens.phrasing import listed
 
 DEFAULT_GAP_MINUTES = 30
-OUTCOME_WORDS = frozenset(
-    """revenue purchase purchases purchased bought buyer order orders transaction transactions transactionid
-    converted conversion conversions total totals ltv outcome abandoned""".split()  # noqa: SIM905
-)
-RESERVED_NAMES = frozenset(("id", "visitor", "start", "day", "basket", "sessions"))
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How a log is read."""
-
-    source: Source
-    mapping: Mapping
-    # By field or context name: the columns of which a row takes the first that it fills.
-    chains: dict[str, list[str]]
-
-    @property
-    def context(self) -> dict[str, str]:
-        """What each context column is called in SQL."""
-        names = [name for name, column in self.mapping.context.items() if column]
-        return {name: f"context{index}" for index, name in enumerate(names)}
 
 
 def make_plan(tables: Sequence[Columns], given: Mapping) -> Plan:
@@ -79,35 +59,6 @@ def _chains(columns: Columns, source: Source, chosen: dict[str, str | None]) -> 
     return chains
 
 
-def check_plan(plan: Plan, tables: Sequence[Columns]) -> None:
-    mapping, columns, label = plan.mapping, tables[0], tables[0].table.label
-    listed = f"Its columns are: {listing(columns.head.columns)}."
-    for field, chain in plan.chains.items():
-        if not any(table.find(chain[0]) for table in tables):
-            what = COLUMN_LABELS.get(field, field)
-            raise InputError(f"{label} has no column {chain[0]!r} for the {what}. {listed} {REMEDY}")
-    needs = {
-        "session or visitor id": mapping.session or mapping.visitor or mapping.user,
-        "time": mapping.time,
-        "event name": mapping.action or plan.source.unnamed_event,
-    }
-    if missing := [what for what, found in needs.items() if not found]:
-        raise InputError(
-            f"No column of {label} was recognised as the {' or the '.join(missing)}. {listed} "
-            f"A log has a header, then a row for each event. {REMEDY}"
-        )
-    for name, column in mapping.context.items():
-        if name in RESERVED_NAMES or name in COLUMN_LABELS:
-            raise InputError(
-                f"A context column cannot be called {name!r}. Give it another name in the mapping."
-            )
-        is_order = column and column in (mapping.revenue, mapping.order)
-        if is_order or OUTCOME_WORDS.intersection(words(f"{name} {column}")):
-            raise InputError(f"The column {column!r} gives the outcome away. Take it out of the context.")
-        if column and column in (mapping.session, mapping.visitor, mapping.user):
-            raise InputError(f"The column {column!r} identifies people. Take it out of the context.")
-
-
 def guess_roles(names: Iterable[str], plan: Plan, *, must_find_goal: bool = True) -> dict[str, Role]:
     """Whole names are matched, whatever their case and separators. An unknown one is its own action."""
     mapping = plan.mapping
@@ -124,15 +75,12 @@ def guess_roles(names: Iterable[str], plan: Plan, *, must_find_goal: bool = True
         # A saved mapping has met its goal before, so a log without it is one in which nobody converted.
         is_saved = any(fold(name) == fold(mapping.goal) for name in mapping.roles)
         if must_find_goal and not goals and not is_saved:
-            raise InputError(f"No event is called {mapping.goal!r}. Choose the goal from: {listing(roles)}.")
+            raise InputError(
+                f"No event is called {mapping.goal!r}. Choose the goal from: {listed(roles, most=25)}."
+            )
         roles = {name: Role.OWN if role == Role.PURCHASE else role for name, role in roles.items()}
         roles |= dict.fromkeys(goals, Role.PURCHASE)
     return roles
-
-
-def listing(names: Iterable[str], most: int = 25) -> str:
-    shown = [repr(name[:40]) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if shown[most:] else "")
 
 
 def _shown(chain: list[str], columns: Columns) -> str | None:

@@ -13,8 +13,8 @@ from cartlens.events.actions import fold
 from cartlens.events.audit import MISSHAPEN, NO_ID, NO_NAME, NO_TIME
 from cartlens.events.columns import Columns, layouts
 from cartlens.events.engine import Engine
-from cartlens.events.guessing import Plan
 from cartlens.events.mapping import COLUMN_LABELS, REMEDY
+from cartlens.events.plan import Plan
 from cartlens.events.text import PLACEHOLDERS
 
 NO_TEXT = "CAST(NULL AS STRING)"

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cartlens.errors import InputError
+from cartlens.errors import InputError, first_line
 from cartlens.events.actions import Action
 from cartlens.events.audit import Audit
 from cartlens.events.log import EventLog
@@ -55,9 +55,8 @@ def load_log(folder: str | Path) -> EventLog:
     try:
         return _load(Path(folder))
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
-        reason = str(error).partition("\n")[0]
         raise InputError(
-            f"The stored log in {folder} is damaged ({reason}). Import the log again."
+            f"The stored log in {folder} is damaged ({first_line(error)}). Import the log again."
         ) from error
 
 

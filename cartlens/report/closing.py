@@ -6,7 +6,7 @@ from cartlens.charts.findings import METHOD
 from cartlens.errors import NotEnoughData
 from cartlens.report.section import Row, Section, Tone
 from cartlens.study.assessment import assess
-from cartlens.study.pins import Scope
+from cartlens.study.scope import Scope
 from cartlens.study.study import Study
 
 _TONES: dict[str, Tone] = {"Met": "good", "Partly met": "accent", "Not met": "bad"}

@@ -17,7 +17,7 @@ from cartlens.report import figures
 from cartlens.report.closing import assessment, limits
 from cartlens.report.section import Fact, Panel, Row, Section
 from cartlens.study.headlines import basket_headline, road, road_caution
-from cartlens.study.pins import Scope
+from cartlens.study.scope import Scope
 from cartlens.study.session import SessionView, pattern_in
 from cartlens.study.study import Study
 

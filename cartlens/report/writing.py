@@ -6,7 +6,7 @@ from pathlib import Path
 from cartlens.errors import InputError
 from cartlens.report.sections import sections
 from cartlens.report.web import web_page
-from cartlens.study.atomic import replacing
+from cartlens.study.storage.atomic import replacing
 from cartlens.study.study import Study
 
 
@@ -31,8 +31,8 @@ def write_report(
     if suffix == ".html":
         content = web_page(sections(study, ids=ids, story=story))
     else:
-        from cartlens.report.deck import deck
-        from cartlens.report.template import open_template
+        from cartlens.report.slides.deck import deck
+        from cartlens.report.slides.template import open_template
 
         source = None if template is None else Path(template).expanduser()
         if source and source.resolve() == target.resolve():

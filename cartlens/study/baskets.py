@@ -16,7 +16,7 @@ from cartlens.study.cohort import sample
 from cartlens.study.filters import Filters
 from cartlens.study.pipeline import cohort_of, sessions_of
 from cartlens.study.settings import Settings, key_of
-from cartlens.study.store import Store
+from cartlens.study.storage.store import Store
 from cartlens.values import Ints, Value
 
 # Paths and examples come from a seeded sample of this size, so that a click never waits on a huge log.

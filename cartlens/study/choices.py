@@ -1,7 +1,7 @@
 """What the analyst has decided about a study's findings."""
 
 from cartlens.explain.findings import Pattern
-from cartlens.study.store import Store
+from cartlens.study.storage.store import Store
 from cartlens.values import Value
 
 _FILE = "choices.json"

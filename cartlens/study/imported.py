@@ -2,22 +2,22 @@
 
 from cartlens.errors import InputError
 from cartlens.study.settings import Settings
-from cartlens.study.store import Store
+from cartlens.study.storage.store import Store
 from cartlens.values import Value
 
 FILE = "imported.json"
 
 
-class ImportedModel(Value):
+class Entry(Value):
     label: str
     # Those it was imported under. Any others could hold out sessions that it trained on.
     settings: Settings
 
 
 class ImportedModels(Value):
-    models: tuple[ImportedModel, ...] = ()
+    models: tuple[Entry, ...] = ()
 
-    def named(self, model: str) -> ImportedModel:
+    def named(self, model: str) -> Entry:
         for imported in self.models:
             if model in (imported.settings.model, imported.label):
                 return imported

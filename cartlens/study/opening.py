@@ -5,17 +5,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from cartlens.errors import NotEnoughData
+from cartlens.errors import CartlensError, NotEnoughData
 from cartlens.events.mapping import Mapping
 from cartlens.events.reading import read_log
+from cartlens.progress import Progress, portion, silent
 from cartlens.simulate.shop import simulate_shop
-from cartlens.study.leaderboard import repeated
+from cartlens.study.experiments.leaderboard import repeated
 from cartlens.study.pipeline import require_trainable
 from cartlens.study.settings import Settings
-from cartlens.study.store import Store
+from cartlens.study.storage.store import Store
+from cartlens.study.storage.workspace import LONGEST_NAME, Workspace
 from cartlens.study.study import Study
-from cartlens.study.workspace import LONGEST_NAME, Workspace
-from cartlens.values import Progress, silent
 
 DEMO_NAME = "Simulated shop"
 
@@ -36,13 +36,13 @@ def analyze(
     chosen = Settings().but(**settings)
     if isinstance(mapping, str | PathLike):
         mapping = Mapping.load(Path(mapping))
-    events = read_log(log, mapping, engine=engine, seed=chosen.seed, progress=_part(progress, 0, 0.4))
+    events = read_log(log, mapping, engine=engine, seed=chosen.seed, progress=portion(progress, 0, 0.4))
     require_trainable(events, chosen)
     store = Workspace().create(name or default_name(log), events, chosen)
     # Analysing a log again keeps the funnel steps and page groups that the analyst has edited.
     edits = store.manifest().settings.edits()
-    study = Study(store, Settings().but(**edits | settings), progress=_part(progress, 0.4, 0.6))
-    prepare(study, _part(progress, 0.6, 1))
+    study = Study(store, Settings().but(**edits | settings), progress=portion(progress, 0.4, 0.6))
+    prepare(study, portion(progress, 0.6, 1))
     study.save()
     return Study(store, study.settings)
 
@@ -103,5 +103,8 @@ def default_name(log: Any) -> str:
     return path.name.split(".")[0].strip()[:LONGEST_NAME] or "study"
 
 
-def _part(progress: Progress, start: float, end: float) -> Progress:
-    return lambda done, doing: progress(start + (end - start) * done, doing)
+def open_newest_study() -> None:
+    """Read what the dashboard's first page will ask for. If that fails, the page will say why."""
+    with suppress(CartlensError):
+        for store in list(Workspace().listing().studies.values())[:1]:
+            study_in(store).baskets.drop_off()

@@ -12,20 +12,21 @@ from cartlens.features.families import FAMILIES
 from cartlens.features.families.context import context_label
 from cartlens.features.feature import Feature
 from cartlens.features.space import FeatureSpace
-from cartlens.models.foreign import ForeignModel, load_foreign
+from cartlens.models.imported.model import ImportedModel, open_model_file
+from cartlens.phrasing import listed
 from cartlens.study import imported
 from cartlens.study.cohort import MOST_HELD_OUT, sample
 from cartlens.study.pipeline import RunRecord, feature_options, observed, run_name, split_of, write_run
 from cartlens.study.session_table import as_log, outcomes, read_session_table
 from cartlens.study.settings import IMPORTED, Settings, key_of
+from cartlens.study.storage.workspace import Workspace
 from cartlens.study.study import Study
-from cartlens.study.workspace import Workspace
 from cartlens.values import Ints
 
 
 def import_model(study: Study, path: Path | str) -> Study:
     """Add a model that was trained on `study.features()` without its held-out rows."""
-    model, settings = load_foreign(path), study.settings
+    model, settings = open_model_file(path), study.settings
     training_rows, held_out_rows = split_of(study.store, settings)
     training, options = (
         observed(study.store, settings, training_rows),
@@ -36,7 +37,7 @@ def import_model(study: Study, path: Path | str) -> Study:
     }
     if lacking := [name for name in model.columns if name not in known]:
         raise InputError(
-            f"The model needs columns that this study's features lack: {', '.join(map(repr, lacking[:6]))}. "
+            f"The model needs columns that this study's features lack: {listed(lacking)}. "
             "Choose the settings under which you exported the features, or give the model's own table."
         )
     space = FeatureSpace(features=tuple(known[name] for name in model.columns), options=options)
@@ -47,7 +48,7 @@ def import_model_with_table(
     path: Path | str, table: Path | str | pd.DataFrame, label: str, name: str | None = None
 ) -> Study:
     """A new study of a model and a table of sessions, one a row, that it should not have trained on."""
-    model = load_foreign(path)
+    model = open_model_file(path)
     frame = table if isinstance(table, pd.DataFrame) else read_session_table(Path(table))
     if label in model.columns:
         raise InputError(f"The model reads {label!r}, so that cannot be the outcome. Choose another column.")
@@ -83,7 +84,7 @@ def _as_given(column: str, values: pd.Series) -> Feature:
 
 
 def _add(
-    study: Study, model: ForeignModel, path: Path, space: FeatureSpace, training: Ints, held_out: Ints
+    study: Study, model: ImportedModel, path: Path, space: FeatureSpace, training: Ints, held_out: Ints
 ) -> Study:
     store = study.store
     identity = hashlib.sha256(path.read_bytes() + key_of(study.settings.for_cohort()).encode()).hexdigest()[
@@ -110,9 +111,7 @@ def _add(
         taken = {one.label for one in others}
         label = f"Imported: {path.name}"
         label += f" ({identity[:4]})" * (label in taken)
-        return imported.ImportedModels(
-            models=(*others, imported.ImportedModel(label=label, settings=settings))
-        )
+        return imported.ImportedModels(models=(*others, imported.Entry(label=label, settings=settings)))
 
     store.once(run_name(settings), write)
     store.update(imported.FILE, imported.ImportedModels, listed)

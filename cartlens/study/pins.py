@@ -1,60 +1,17 @@
 """Charts that the analyst has kept for a meeting, each as it was seen."""
 
 from collections.abc import Callable
-from typing import Self
 
 from pydantic import Field
 
 from cartlens.errors import InputError
-from cartlens.study.store import Store
-from cartlens.study.study import Study
+from cartlens.study.scope import Scope
+from cartlens.study.storage.store import Store
 from cartlens.values import Value
 
 MOST_PINS = 100
 LONGEST_TITLE, LONGEST_NOTE = 160, 300
 _FILE = "pins.json"
-
-
-class Scope(Value):
-    """The sessions behind a chart, and the model if there is one."""
-
-    sessions: int
-    buyers: int
-    basket_only: bool
-    sampled: int = 0  # how many of them were analysed, if the log is too large for all
-    filters: str = ""
-    model: str = ""
-    window: str = ""
-    held_out: int = 0
-
-    @classmethod
-    def of_baskets(cls, study: Study) -> Self:
-        sessions, buyers = study.totals(basket_only=True)
-        sampled = len(study.baskets) * (len(study.baskets) < sessions)
-        return cls(
-            sessions=sessions, buyers=buyers, basket_only=True, sampled=sampled, filters=study.filters.label
-        )
-
-    @classmethod
-    def of_model(cls, study: Study) -> Self:
-        sessions, buyers = study.counts()
-        run = study.run
-        return cls(
-            sessions=sessions,
-            buyers=buyers,
-            basket_only=study.settings.basket_only,
-            filters=study.filters.label,
-            model=study.model_label,
-            window=run.record.lens.label(study.sessions) if study.sessions.actions else "",
-            held_out=int(study.filters.mask(study.sessions)[run.held_out.rows].sum()),
-        )
-
-    @property
-    def label(self) -> str:
-        cohort = f"{self.sessions:,} {'basket ' * self.basket_only}sessions, {self.buyers:,} buyers"
-        cohort += f" (from a sample of {self.sampled:,})" * bool(self.sampled)
-        model = self.model and f"{self.model}, tested on {self.held_out:,}"
-        return " · ".join(filter(None, (cohort, self.filters, model, self.window)))
 
 
 class Pin(Value):

@@ -15,10 +15,12 @@ from cartlens.features.space import FeatureSpace, learn_space
 from cartlens.features.windows import Lens
 from cartlens.models.base import Examples
 from cartlens.models.training import Calibration, require_both_classes, train
+from cartlens.progress import Progress, portion
 from cartlens.study.cohort import Cohort, choose_cohort, member_rows, original_lengths, sample
 from cartlens.study.settings import Settings, key_of
-from cartlens.study.store import Store, save_arrays
-from cartlens.values import Floats, Ints, Mask, Progress, Value
+from cartlens.study.storage.arrays import save_arrays
+from cartlens.study.storage.store import Store
+from cartlens.values import Floats, Ints, Mask, Value
 
 FEWEST_OF_AN_OUTCOME = 15
 MOST_PREFIXES = 30_000
@@ -109,9 +111,7 @@ def train_run(store: Store, settings: Settings, progress: Progress, folder: Path
         events = np.flatnonzero(training.position < LONGEST_PREFIX)
         training = prefixes(training, sample(events, MOST_PREFIXES, settings.seed))
     space, examples = learn_examples(training, settings, lens)
-    trained = train(
-        settings.model, examples, settings.recipe, lambda done, doing: progress(0.15 + 0.8 * done, doing)
-    )
+    trained = train(settings.model, examples, settings.recipe, portion(progress, 0.15, 0.95))
     progress(0.95, "Scoring held-out sessions")
     held_out = observed(store, settings, held_out_rows)
     probability = trained.probability(Examples(held_out, space.table(held_out).values))

@@ -22,11 +22,13 @@ from cartlens.features.space import correlated_groups
 from cartlens.models.base import EventContributions, Examples, FeatureModel, Model, SequenceModel
 from cartlens.models.kinds import KINDS
 from cartlens.models.raw_output import is_xgboost
+from cartlens.progress import Progress, silent
 from cartlens.study.cohort import sample
 from cartlens.study.pipeline import HeldOut, RunRecord, run_name, sessions_of, train_run
 from cartlens.study.settings import Settings
-from cartlens.study.store import Store, load_arrays
-from cartlens.values import Floats, Ints, Progress, silent
+from cartlens.study.storage.arrays import load_arrays
+from cartlens.study.storage.store import Store
+from cartlens.values import Floats, Ints
 
 Grouping = Literal["feature", "family", "correlated"]
 T = TypeVar("T")
@@ -50,9 +52,9 @@ class Run:
     def model(self) -> Model:
         with self.store.reading(self.name) as folder:
             if self.settings.is_imported:
-                from cartlens.models.foreign import ForeignModel
+                from cartlens.models.imported.model import ImportedModel
 
-                return ForeignModel.load(folder)
+                return ImportedModel.load(folder)
             return KINDS[self.settings.model].model_class().load(folder)
 
     @cached_property

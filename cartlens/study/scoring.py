@@ -13,6 +13,7 @@ from cartlens.events.reading import read_log
 from cartlens.events.sessions import NO_PAGE, Sessions
 from cartlens.explain.contributions import Contributions
 from cartlens.features.page_groups import PageGroup, group_pages
+from cartlens.phrasing import listed
 from cartlens.study.cohort import members
 from cartlens.study.study import Study
 from cartlens.values import Ints
@@ -82,7 +83,7 @@ def _require_same_names(study: Study, sessions: Sessions) -> None:
 
 
 def _refuse(what: str, examples: list[str]) -> NoReturn:
-    fault = f"has others, such as {', '.join(map(repr, examples[:3]))}" if examples else "has none"
+    fault = f"has others, such as {listed(examples[:3])}" if examples else "has none"
     raise InputError(
         f"The model knows the {what} of the study's log, and this log {fault}. Export it as that one was, "
         "or analyse it as a study of its own."

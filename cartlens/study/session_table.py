@@ -8,9 +8,9 @@ import pandas as pd
 
 from cartlens.errors import InputError, NotEnoughData
 from cartlens.events.audit import Audit
+from cartlens.events.files.tables import read_table
 from cartlens.events.log import EventLog, digest_of
 from cartlens.events.mapping import Mapping
-from cartlens.events.plain_table import read_table
 from cartlens.events.sessions import Sessions
 from cartlens.values import Mask
 

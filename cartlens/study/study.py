@@ -21,6 +21,7 @@ from cartlens.explain.findings import Findings
 from cartlens.explain.importance import Importance
 from cartlens.features.windows import Window
 from cartlens.models.kinds import KINDS
+from cartlens.progress import Progress, silent
 from cartlens.study.baskets import Baskets, baskets_of
 from cartlens.study.choices import read_choices
 from cartlens.study.cohort import Cohort
@@ -29,8 +30,8 @@ from cartlens.study.imported import imported_models
 from cartlens.study.pipeline import cohort_of, run_name, sessions_of
 from cartlens.study.run import Grouping, Run, run_of
 from cartlens.study.settings import IMPORTED, Settings
-from cartlens.study.store import MANIFEST, Manifest, Store
-from cartlens.values import Ints, Mask, Progress, silent
+from cartlens.study.storage.store import MANIFEST, Manifest, Store
+from cartlens.values import Ints, Mask
 
 if TYPE_CHECKING:
     from cartlens.study.session import SessionView
@@ -68,6 +69,10 @@ class Study:
         if model.lower().startswith(IMPORTED):
             return replace(self, settings=imported_models(self.store).named(model).settings)
         return replace(self, settings=self.settings.but(**settings))
+
+    def with_model(self, model: str) -> Self:
+        """For a comparison. Another model is trained plainly: tuning and reduction may not apply to it."""
+        return self if model == self.settings.model else self.using(model=model, tune=False, reduce="none")
 
     def where(
         self, since: date | str | None = None, until: date | str | None = None, **segment: str | Sequence[str]
@@ -185,7 +190,7 @@ class Study:
 
     def features(self) -> pd.DataFrame:
         """The cohort's features, with session_id, held_out and bought, to train a model elsewhere."""
-        from cartlens.study.export import feature_table
+        from cartlens.study.feature_table import feature_table
 
         return feature_table(self)
 

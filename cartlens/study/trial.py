@@ -12,16 +12,16 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from cartlens.errors import InputError
-from cartlens.models.foreign import TRIAL_BYTES, TRIAL_SECONDS
-from cartlens.models.foreign_files import MOST_BYTES
+from cartlens.models.imported.files import MOST_BYTES
+from cartlens.models.imported.model import TRIAL_BYTES, TRIAL_SECONDS
 from cartlens.models.kinds import KINDS
 from cartlens.models.raw_output import booster_of, final_step, is_xgboost
-from cartlens.study.atomic import discard
 from cartlens.study.choices import read_choices
 from cartlens.study.imported import imported_models
 from cartlens.study.pins import read_pins
 from cartlens.study.run import Run
-from cartlens.study.store import LOG, Store
+from cartlens.study.storage.atomic import discard
+from cartlens.study.storage.store import LOG, Store
 from cartlens.study.study import Study
 
 MOST_ROWS = 50_000_000

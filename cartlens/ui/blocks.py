@@ -8,7 +8,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from cartlens.errors import CartlensError, NotEnoughData
-from cartlens.ui.state import put_in_link
+from cartlens.ui.links import put_in_link
 
 Tone = Literal["", "good", "bad", "accent"]
 

@@ -11,11 +11,11 @@ from cartlens.charts.chart import Chart
 from cartlens.charts.palette import OUTCOMES
 from cartlens.charts.quality import error_curves
 from cartlens.explain.error_curves import ErrorCurves
-from cartlens.study import experiments as protocols
+from cartlens.study.experiments import protocols, running
+from cartlens.study.experiments.symbol_orders import best_symbol_order
 from cartlens.study.study import Study
-from cartlens.study.symbol_orders import best_symbol_order
-from cartlens.ui import blocks, cards, jobs, state
-from cartlens.ui.model_line import other_models
+from cartlens.ui import blocks, cards, jobs, links
+from cartlens.ui.model_choices import other_models
 
 
 def _errors_by_window(table: pd.DataFrame) -> list[Chart]:
@@ -24,7 +24,7 @@ def _errors_by_window(table: pd.DataFrame) -> list[Chart]:
     return [error_curves(curves, outcome, None) for outcome in OUTCOMES]
 
 
-_EXPERIMENTS: dict[str, tuple[str, protocols.Experiment, Callable[[pd.DataFrame], list[Chart]]]] = {
+_EXPERIMENTS: dict[str, tuple[str, running.Experiment, Callable[[pd.DataFrame], list[Chart]]]] = {
     "Early prediction": (
         "How soon can a buyer be told? Trains a model on the first 5, 6 ... 14 events.",
         protocols.early_prediction,
@@ -55,16 +55,16 @@ _EXPERIMENTS: dict[str, tuple[str, protocols.Experiment, Callable[[pd.DataFrame]
 
 
 def experiments(study: Study) -> None:
-    name = state.choose("Experiment", list(_EXPERIMENTS), "experiment", width=240)
+    name = links.choose("Experiment", list(_EXPERIMENTS), "experiment", width=240)
     about, experiment, draw = _EXPERIMENTS[name]
     blocks.aside(about)
     models = [study.settings.model]
     if experiment is protocols.error_analysis:
         models += other_models(study, "beside_windows")
     key = (name, study.store, study.settings, study.filters, *models)
-    is_stored = all(protocols.is_stored(experiment, protocols.with_model(study, model)) for model in models)
+    is_stored = all(running.is_stored(experiment, study.with_model(model)) for model in models)
     if is_stored or jobs.is_running(key) or st.button("Run it", type="primary"):
-        drawn = draw(jobs.run(name, key, partial(protocols.across_models, experiment, study, models)))
+        drawn = draw(jobs.run(name, key, partial(running.across_models, experiment, study, models)))
         for number, (column, chart) in enumerate(zip(st.columns(len(drawn)), drawn, strict=True), start=1):
             with column:
                 cards.show(chart, f"experiment-{number}")

@@ -1,21 +1,18 @@
-"""A finding as a card, and all that lies behind it."""
+"""A finding as a card, with what the analyst can do about it."""
 
 from typing import Literal
 
 import streamlit as st
 
 from cartlens.charts import findings as charts
-from cartlens.charts.journeys import ways
 from cartlens.charts.text import signed
 from cartlens.explain.findings import Finding, Pattern
 from cartlens.features.feature import Feature
-from cartlens.features.funnel import BASKET, Step
-from cartlens.features.windows import Window
+from cartlens.features.funnel import Step
 from cartlens.phrasing import day_label, roughly
 from cartlens.study.choices import set_composed, set_dismissed
-from cartlens.study.session import pattern_in
 from cartlens.study.study import Study
-from cartlens.ui import blocks, cards, jobs, navigation
+from cartlens.ui import blocks, navigation
 from cartlens.ui.pinning import pin_button
 
 Origin = Literal["found", "composed"]
@@ -33,49 +30,6 @@ def card(study: Study, finding: Finding, origin: Origin = "found", is_open: bool
             _effect_button(study, finding.pattern, key)
             _decisions(study, finding.pattern, origin, key)
             pin_button(charts.contrast(finding), key)
-
-
-def detail(study: Study, finding: Finding, origin: Origin) -> None:
-    if st.button("All findings", icon=":material/arrow_back:", type="tertiary"):
-        navigation.go("findings", finding="")
-    card(study, finding, origin, is_open=True)
-    baskets, pattern = study.baskets, finding.pattern
-    weekly, pairs = jobs.compute(
-        "Finding examples", study, lambda _: (baskets.weekly(pattern), baskets.examples(finding)), pattern
-    )
-    where, when = st.columns(2)
-    with where:
-        if len(finding.pages) == 1 and finding.pages[0][0] in baskets.moves("page").places:
-            page = finding.pages[0][0]
-            cards.show(ways(baskets.moves("page").ways(page), page, "out"), "finding-ways")
-        else:
-            cards.show(
-                charts.places(finding) if finding.pages else charts.contrast(finding), "finding-places"
-            )
-    with when:
-        cards.show(charts.over_time(finding, weekly), "finding-weeks")
-    if finding.pages and st.button("More on that page, in Journeys", icon=":material/alt_route:"):
-        navigation.go("journeys", journeys_tab="One place", by="page", place=finding.pages[0][0])
-    if finding.echoes:
-        with blocks.panel("Folded into this finding", "These patterns say nothing more once it is known."):
-            blocks.write("{}", blocks.chips(("", echo) for echo in finding.echoes))
-
-    blocks.subheading("Example sessions", "Each beside the most similar session with the other outcome.")
-    # Sessions shows only what the model sees, which by default stops before checkout.
-    is_in_window = (
-        finding.stage == baskets.funnel.labels(study.sessions)[BASKET]
-        or study.settings.window == Window.PURCHASE
-    )
-    for number, pair in enumerate(pairs):
-        for column, session_id, is_match in zip(st.columns(2), pair, (False, True), strict=True):
-            if session_id is not None:
-                with column:
-                    key, seen = f"example-{2 * number + is_match + 1}", pattern_in(study, pattern, session_id)
-                    cards.show(charts.example(finding, *seen, is_match), key)
-                    if is_in_window and st.button(
-                        "Open in Sessions", f"open-{key}", type="tertiary", icon=":material/open_in_new:"
-                    ):
-                        navigation.go("sessions", session=session_id)
 
 
 def _summary(finding: Finding) -> None:

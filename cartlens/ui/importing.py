@@ -7,12 +7,12 @@ import streamlit as st
 
 from cartlens.errors import InputError
 from cartlens.events.mapping import Mapping
-from cartlens.events.reading import Preview, preview
+from cartlens.events.previewing import Preview, preview
 from cartlens.study.opening import default_name, import_log, prepared
-from cartlens.study.workspace import LONGEST_NAME
+from cartlens.study.storage.workspace import LONGEST_NAME
 from cartlens.ui import blocks, jobs, navigation
 from cartlens.ui.mapping_step import mapping_step
-from cartlens.ui.team import Team, current_team
+from cartlens.ui.serving.team import Team, current_team
 from cartlens.ui.uploads import on_disk
 
 

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from cartlens.progress import Progress
 from cartlens.study.study import Study
 from cartlens.ui import blocks
-from cartlens.values import Progress
 
 T = TypeVar("T")
 _QUIET_SECONDS = 0.4

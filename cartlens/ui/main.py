@@ -4,7 +4,8 @@ from importlib.resources import files
 
 import streamlit as st
 
-from cartlens.ui import blocks, navigation, sidebar, sign_in
+from cartlens.ui import blocks, navigation, sidebar
+from cartlens.ui.serving import sign_in
 
 assets = files("cartlens.assets")
 icon, logo, styles = (

@@ -7,7 +7,7 @@ import streamlit as st
 
 from cartlens.events.actions import Role
 from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, Mapping
-from cartlens.events.reading import Preview
+from cartlens.events.previewing import Preview
 from cartlens.features.families.context import context_label
 from cartlens.ui import blocks
 from cartlens.ui.uploads import on_disk

@@ -1,14 +1,16 @@
-"""Find a session by outcome, error type, score, motif or id."""
+"""Find a session by outcome, error type, score, motif or id, and say which one it is."""
 
 import pandas as pd
 import streamlit as st
 
 from cartlens.errors import NotEnoughData
 from cartlens.explain.evaluation import OUTCOMES
-from cartlens.study.session import scored_sessions
+from cartlens.features.families.context import context_label
+from cartlens.phrasing import day_label
+from cartlens.study.session import SessionView, scored_sessions
 from cartlens.study.study import Study
-from cartlens.ui import state
-from cartlens.ui.state import LINKED
+from cartlens.ui import blocks, links
+from cartlens.ui.links import LINKED
 
 MOST_LISTED = 100
 ANY = "Any"
@@ -29,22 +31,22 @@ def find_session(study: Study) -> tuple[str, str | None]:
         st.session_state["session"] = ""
 
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        kind = state.choose("Outcome or error", list(_KINDS), "outcome", on_change=forget, width=190)
+        kind = links.choose("Outcome or error", list(_KINDS), "outcome", on_change=forget, width=190)
         labels = {ANY: ANY} | {name: feature.label for name, feature in motifs.items()}
-        motif = state.choose(
+        motif = links.choose(
             "With the motif", list(labels), "motif", labels.__getitem__, on_change=forget, width=210
         )
         picker = st.container()
         with st.popover("Score or id", icon=":material/search:"):
-            state.keep_in_link("session", "score", "order")
-            state.put_in_link("session", st.session_state.get("session", ""))
+            links.keep_in_link("session", "score", "order")
+            links.put_in_link("session", st.session_state.get("session", ""))
             typed = st.text_input(
                 "Session id", key="session", placeholder="Any session of the cohort", **LINKED
             )
             low, high = st.slider(
                 "Score, in percent", 0, 100, (0, 100), key="score", on_change=forget, **LINKED
             )
-            order = state.choose("Order", _ORDERS, "order", on_change=forget)
+            order = links.choose("Order", _ORDERS, "order", on_change=forget)
 
     threshold = st.session_state.get("threshold")
     table = scored_sessions(study, None if threshold is None else threshold / 100, motifs.get(motif))
@@ -75,3 +77,14 @@ def _ordered(table: pd.DataFrame, order: str) -> pd.DataFrame:
         table["events"] - _READABLE_EVENTS
     ).abs() / 30
     return table.loc[distance.sort_values(kind="stable").index]
+
+
+def session_line(view: SessionView) -> None:
+    chips: list[tuple[blocks.Tone, str]] = [("good", "● Buyer") if view.bought else ("bad", "✕ Abandoner")]
+    chips.append(("", f"Session {view.id}"))
+    if view.whole.actions:
+        start = view.whole.table["start"][0]
+        chips.append(("", f"{day_label(start)}, {start:%H:%M} UTC"))
+        for column, value in view.whole.context.iloc[0].dropna().items():
+            chips.append(("", f"{context_label(column)} {value:g}" if isinstance(value, float) else value))
+    blocks.chip_line(chips)

@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from cartlens.study.archive import SUFFIX, export_study, import_study
-from cartlens.study.store import Store
-from cartlens.study.workspace import LONGEST_NAME, Workspace
+from cartlens.study.storage.store import Store
+from cartlens.study.storage.workspace import LONGEST_NAME, Workspace
 from cartlens.ui import blocks, navigation
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cartlens.explain.evaluation import OUTCOMES, Evaluation
 from cartlens.ui import navigation
-from cartlens.ui.state import LINKED
+from cartlens.ui.links import LINKED
 
 
 def threshold_control(evaluation: Evaluation) -> float:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cartlens.study.atomic import replacing
+from cartlens.study.storage.atomic import replacing
 
 
 def on_disk(key: str, uploads: Sequence[UploadedFile]) -> list[Path]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cartlens.events.actions import Role
-from cartlens.explain.findings.pattern import Move, Pattern, Stage, covered, stage_choices
+from cartlens.explain.findings.move import Move
+from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.points import Points, starts
 from cartlens.explain.findings.segments import Segment
+from cartlens.explain.findings.stages import Stage, covered, stage_choices
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS
 from cartlens.values import Ints, Mask
 

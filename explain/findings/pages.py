@@ -5,7 +5,8 @@ import pandas as pd
 
 from cartlens.events.sessions import NO_PAGE, Sessions
 from cartlens.explain.findings.comparing import match
-from cartlens.explain.findings.pattern import Move, Pattern
+from cartlens.explain.findings.move import Move
+from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.points import Points, starts
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS, q_values
 from cartlens.features.funnel import Funnel

@@ -1,86 +1,20 @@
 """A behaviour that can be looked for in sessions, and its name in plain words."""
 
 import hashlib
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from cartlens.events.actions import Role
 from cartlens.events.sessions import Sessions
+from cartlens.explain.findings.move import Move
 from cartlens.explain.findings.segments import Segment
-from cartlens.features.funnel import BASKET, BEFORE_BASKET, Funnel, Step
+from cartlens.explain.findings.stages import Stage, covered, stages_from_basket
+from cartlens.features.funnel import BASKET, Funnel, Step
 from cartlens.phrasing import shortened
-from cartlens.values import Ints, Mask, Value
+from cartlens.values import Ints, Value
 
-# A stage is named by one of its funnel steps, not its number, so that it survives edits to the funnel.
-# "checkout" is every stage after the basket, and None every stage from the basket on.
-Stage = Step | Literal["basket", "checkout"] | None
 Kind = Literal["sequence", "repeat", "loop", "dwell"]
-
-DOING = {
-    Role.VIEW: "a page view",
-    Role.DETAIL: "viewing a product",
-    Role.ADD: "adding to the basket",
-    Role.REMOVE: "removing from the basket",
-    Role.CLICK: "a click",
-}
-SOMEWHERE = {Role.VIEW: "a page", Role.DETAIL: "a product page"}
-UNITS = {"s": "seconds", "min": "minutes"}
-KNOWN_BY_PAGE = (Role.VIEW, Role.CHECKOUT)
-
-
-class Move(Value):
-    """One step of a pattern: an action by its `Action.key`, any event on a page, or an action on a page."""
-
-    action: str | None = None
-    page: str | None = None
-
-    @model_validator(mode="after")
-    def _names_something(self) -> Self:
-        if self.action is None and self.page is None:
-            raise ValueError("A step needs an action, a page or both.")
-        return self
-
-    def events(self, sessions: Sessions) -> Mask:
-        return np.logical_and.reduce([step.events(sessions) for step in self._parts])
-
-    def name(self, sessions: Sessions) -> str:
-        """As the log spells it: the page if the step is only a visit to it, or else the action."""
-        return self._parts[-1 if self._is_visit(sessions) else 0].name(sessions)
-
-    def label(self, sessions: Sessions, width: int | None = None) -> str:
-        parts = self._parts[-1:] if self._is_visit(sessions) else self._parts
-        return " on ".join(shortened(step.label(sessions), width) for step in parts)
-
-    def doing(self, sessions: Sessions, width: int | None = None) -> str:
-        """Words that can follow "after"."""
-        if self._is_visit(sessions):
-            return "visiting the home page" if self.page == "/" else f"visiting {self.label(sessions, width)}"
-        label = self._parts[0].label(sessions)
-        quoted = "searching" if label == "Search" else f"“{shortened(label, width)}”"
-        phrase = DOING.get(self._role(sessions), quoted)
-        return phrase if self.page is None else f"{phrase} on {shortened(self.page, width)}"
-
-    def waiting(self, sessions: Sessions, seconds: int, width: int | None = None) -> str:
-        amount, unit = (seconds // 60, "min") if seconds > 60 and seconds % 60 == 0 else (seconds, "s")
-        wait = f"{amount} {unit if width else UNITS[unit]}"
-        if self._is_visit(sessions):
-            return f"spending over {wait} on {self.label(sessions, width)}"
-        if self.page is None and self._role(sessions) in SOMEWHERE:
-            return f"spending over {wait} on {SOMEWHERE[self._role(sessions)]}"
-        return f"waiting over {wait} at “{self.label(sessions, width)}”"
-
-    @property
-    def _parts(self) -> list[Step]:
-        action = [] if self.action is None else [Step(kind="action", key=self.action)]
-        return action + ([] if self.page is None else [Step(kind="page", key=self.page)])
-
-    def _role(self, sessions: Sessions) -> Role:
-        return next((action.role for action in sessions.actions if action.key == self.action), Role.OWN)
-
-    def _is_visit(self, sessions: Sessions) -> bool:
-        return self.page is not None and (self.action is None or self._role(sessions) in KNOWN_BY_PAGE)
 
 
 class Occurrences(NamedTuple):
@@ -162,24 +96,3 @@ class Pattern(Value):
         if self.kind == "loop":
             return f"going from {names[0]} to {names[1]} and back"
         return " → ".join(names) if arrows and len(names) > 1 and not self.seconds else " then ".join(doings)
-
-
-def stage_choices(funnel: Funnel) -> list[Stage]:
-    """Every stage that a pattern can be tied to, the widest first."""
-    if not funnel.stages:
-        return [None]
-    singly: list[Stage] = [stage[0] for stage in funnel.stages if len(funnel.stages) > 1]
-    return [None, "basket", "checkout", *singly]
-
-
-def covered(stage: Stage, funnel: Funnel) -> Mask:
-    """Which stage numbers, from the basket on, a pattern's stage takes in."""
-    if isinstance(stage, Step):
-        return np.array([False, *(stage in steps for steps in funnel.stages)])
-    return np.array([stage != "checkout", *[stage != "basket"] * len(funnel.stages)])
-
-
-def stages_from_basket(sessions: Sessions, funnel: Funnel) -> Ints:
-    """Each event's stage. Nothing before the first add counts, even in checkout with a saved basket."""
-    filled = sessions.position >= sessions.first(sessions.with_role(Role.ADD))[sessions.owner]
-    return np.where(filled, funnel.stage_of(sessions), BEFORE_BASKET).astype(np.int16)

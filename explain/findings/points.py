@@ -9,9 +9,10 @@ from scipy import special
 
 from cartlens.events.actions import Role
 from cartlens.events.sessions import Sessions
-from cartlens.explain.findings.pattern import Pattern, stages_from_basket
+from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.road import Road
 from cartlens.explain.findings.segments import levels
+from cartlens.explain.findings.stages import stages_from_basket
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS
 from cartlens.features.funnel import BASKET, Funnel
 from cartlens.values import Floats, Ints, Mask

@@ -8,7 +8,7 @@ import numpy as np
 
 from cartlens.events.actions import Role, fold
 from cartlens.events.sessions import NO_PAGE, Sessions
-from cartlens.explain.findings.pattern import Move
+from cartlens.explain.findings.move import Move
 from cartlens.features.funnel import BASKET, Funnel, Step
 from cartlens.values import Floats, Ints, Mask
 

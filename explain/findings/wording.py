@@ -6,7 +6,7 @@ from cartlens.events.sessions import Sessions
 from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.results import Detectable
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS, Comparison, detectable_effect
-from cartlens.phrasing import roughly
+from cartlens.phrasing import counted, roughly
 
 LONGEST_TITLE = 70
 # The shares of sessions for which a detectable effect is quoted: the first that has one.
@@ -33,28 +33,27 @@ def text(phrase: str, comparison: Comparison, lost: float, significant: bool, mo
     )
     if not significant:
         return f"{facts} That could be chance."
-    purchases = roughly(abs(lost))
-    noun = f"{'lost' if comparison.effect < 0 else 'extra'} purchase{'' if purchases == 1 else 's'}"
-    return f"{facts} About {purchases:,} {noun}{f', mostly on {mostly_on}' if mostly_on else ''}."
+    purchases = counted(roughly(abs(lost)), "lost purchase" if comparison.effect < 0 else "extra purchase")
+    return f"{facts} About {purchases}{f', mostly on {mostly_on}' if mostly_on else ''}."
 
 
 def detectable(sessions: int, rate: float, threshold: float) -> Detectable:
     """`threshold` is the p-value that a single action or page needed, or 0 if nothing could be tried."""
-    counted = f"{sessions:,} basket session{'' if sessions == 1 else 's'}"
+    baskets = counted(sessions, "basket session")
     for share in REACHES if threshold else ():
         reach = max(FEWEST_SESSIONS, roughly(sessions * share))
         effect = detectable_effect(rate, reach, threshold)
         if effect < rate:
             line = (
-                f"With {counted}, an action or page seen in {reach:,} of them would probably have shown if "
+                f"With {baskets}, an action or page seen in {reach:,} of them would probably have shown if "
                 f"it went with a difference of {effect * 100:.{0 if effect >= 0.02 else 1}f} points or more. "
                 "Rarer, weaker or more detailed patterns can be missed."
             )
             return Detectable(sessions=reach, effect=effect, text=line)
     if sessions >= FEWEST_SESSIONS and rate in (0, 1):
-        line = f"{'All' if rate else 'None'} of these {counted} bought, so there is nothing to compare."
+        line = f"{'All' if rate else 'None'} of these {baskets} bought, so there is nothing to compare."
     else:
-        line = f"With {counted}, even a common and severe friction could be missed."
+        line = f"With {baskets}, even a common and severe friction could be missed."
     return Detectable(sessions=sessions, effect=None, text=f"{line} Widen the dates or the segment.")
 
 

@@ -3,7 +3,8 @@ import pytest
 from cartlens.errors import InputError
 from cartlens.events.actions import Role
 from cartlens.events.mapping import Mapping
-from cartlens.events.reading import preview, read_log
+from cartlens.events.previewing import preview
+from cartlens.events.reading import read_log
 from tests.events.logs import FRAME, paths
 
 FOREIGN = FRAME.rename(columns={"timestamp": "wann", "event": "was"})

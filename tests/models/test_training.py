@@ -12,7 +12,7 @@ from cartlens.errors import InputError, NotEnoughData
 from cartlens.explain.attribution import shap_values
 from cartlens.models import classical, extras, tuning
 from cartlens.models.base import Recipe
-from cartlens.models.foreign import ForeignModel
+from cartlens.models.imported.model import ImportedModel
 from cartlens.models.kinds import KINDS
 from cartlens.models.sampling import capped, capped_rows
 from cartlens.models.training import train
@@ -97,7 +97,7 @@ def test_rows_are_placed_in_a_stored_embedding(monkeypatch, tmp_path):
 def test_the_network_s_file_alone_gives_the_shown_log_odds(trained, tmp_path):
     network = trained("mlp", balance="downsample")
     network.model.save(tmp_path)
-    imported = ForeignModel((tmp_path / "model.safetensors").read_bytes())
+    imported = ImportedModel((tmp_path / "model.safetensors").read_bytes())
     np.testing.assert_allclose(imported.raw(HELD_OUT), network.log_odds(HELD_OUT), atol=1e-4)
 
 

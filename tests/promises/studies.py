@@ -1,8 +1,8 @@
 """What the tests of promises compare."""
 
-from cartlens.study.atomic import files_in
 from cartlens.study.choices import read_choices
 from cartlens.study.pins import read_pins
+from cartlens.study.storage.atomic import files_in
 
 
 def everything(study):

@@ -5,11 +5,11 @@ import pytest
 import xgboost
 
 from cartlens.errors import InputError
-from cartlens.study.atomic import files_in
 from cartlens.study.opening import open_study
 from cartlens.study.own_model import import_model
 from cartlens.study.pipeline import run_name
-from cartlens.study.workspace import Workspace
+from cartlens.study.storage.atomic import files_in
+from cartlens.study.storage.workspace import Workspace
 from tests.promises.studies import everything
 
 DAMAGES = {

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from cartlens.events import limits
-from cartlens.models.foreign_files import MOST_BYTES
+from cartlens.models.imported.files import MOST_BYTES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 HEADER = b"session_id,timestamp,event\n"

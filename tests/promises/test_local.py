@@ -12,8 +12,8 @@ import pytest
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
-from cartlens.ui.guard import LocalOnly
 from cartlens.ui.navigation import PAGES
+from cartlens.ui.serving.guard import LocalOnly
 from tests.browser import CARTLENS, Server
 
 APP = Path(__file__).parents[2] / "app.py"

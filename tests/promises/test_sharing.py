@@ -19,12 +19,12 @@ from cartlens.errors import InputError
 from cartlens.models.skops_file import read_skops, write_skops
 from cartlens.study import archive, run
 from cartlens.study.archive import export_study, import_study
-from cartlens.study.atomic import files_in
 from cartlens.study.opening import open_study, study_in
 from cartlens.study.own_model import import_model_with_table
 from cartlens.study.pipeline import run_name
 from cartlens.study.settings import Settings
-from cartlens.study.workspace import Workspace
+from cartlens.study.storage.atomic import files_in
+from cartlens.study.storage.workspace import Workspace
 from tests.fixtures.make_format_1 import ARCHIVE, EXPECTED, numbers
 from tests.promises.studies import contents, everything
 

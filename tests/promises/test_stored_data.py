@@ -12,7 +12,7 @@ import pytest
 
 import cartlens
 from cartlens.simulate.shop import simulate_shop
-from cartlens.study.export import to_csv
+from cartlens.study.tables import to_csv
 from tests.browser import CARTLENS
 from tests.promises.studies import contents
 

@@ -13,8 +13,8 @@ from streamlit.web.server.starlette.starlette_app_utils import create_signed_val
 from cartlens.errors import InputError
 from cartlens.events.reading import read_log
 from cartlens.simulate.shop import simulate_shop
-from cartlens.ui.sign_in import SIGN_IN_HOURS, TeamOnly
-from cartlens.ui.team import load_team
+from cartlens.ui.serving.sign_in import SIGN_IN_HOURS, TeamOnly
+from cartlens.ui.serving.team import load_team
 from tests.browser import CARTLENS, PATIENCE_MS, Server, free_port
 from tests.promises.provider import CLIENT_ID, CLIENT_SECRET, COOKIE_SECRET, mock_provider
 from tests.promises.test_local import STREAMLIT_RUN, status

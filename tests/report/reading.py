@@ -10,7 +10,8 @@ from openpyxl import load_workbook
 from pptx import Presentation
 
 from cartlens.report import figures
-from cartlens.study.pins import Pin, Scope
+from cartlens.study.pins import Pin
+from cartlens.study.scope import Scope
 
 
 def pin_of(study, chart, **fields):

@@ -12,7 +12,7 @@ from cartlens.charts.journeys import funnel
 from cartlens.report import figures
 from cartlens.report.writing import write_report
 from cartlens.study import pins
-from cartlens.ui.server import SCRIPT
+from cartlens.ui.serving.server import SCRIPT
 from tests.report.reading import charts, pin_of, slides, titles, web, words
 
 

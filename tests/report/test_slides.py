@@ -12,7 +12,7 @@ from cartlens.charts.findings import overview
 from cartlens.report.writing import write_report
 from cartlens.study.pins import add_pin
 from cartlens.ui import cards
-from cartlens.ui.server import SCRIPT
+from cartlens.ui.serving.server import SCRIPT
 from tests.report.reading import charts, pin_of, slides, unpacked, words
 from tests.ui.views import VIEWS
 

@@ -13,7 +13,7 @@ from cartlens.features.families import FAMILIES
 from cartlens.features.windows import Window
 from cartlens.study.opening import import_log
 from cartlens.study.own_model import import_model_with_table
-from cartlens.ui.server import SCRIPT
+from cartlens.ui.serving.server import SCRIPT
 from tests.ui.views import VIEWS
 
 

@@ -8,6 +8,7 @@ from cartlens.events.actions import Role
 from cartlens.events.sessions import NO_PAGE, Sessions
 from cartlens.features.families.temporal import total_dwell
 from cartlens.features.feature import Feature, FeatureOptions, column_name
+from cartlens.phrasing import page_name
 from cartlens.values import Floats, Ints, Mask
 
 LABEL = "Pages"
@@ -29,7 +30,7 @@ def learn(training: Sessions, options: FeatureOptions) -> Iterator[Feature]:
     for page in pages:
         yield Feature(
             name=column_name("views", page),
-            label=f"Views of {_name(page)}",
+            label=f"Views of {page_name(page)}",
             family="pages",
             unit="times",
             page=page,
@@ -37,7 +38,7 @@ def learn(training: Sessions, options: FeatureOptions) -> Iterator[Feature]:
     for page in pages:
         yield Feature(
             name=column_name("time", page),
-            label=f"Time on {_name(page)}",
+            label=f"Time on {page_name(page)}",
             family="pages",
             unit="seconds",
             page=page,
@@ -51,7 +52,3 @@ def compute(
     for feature in features:
         here = sessions.on_page(feature.page or "")
         yield sessions.count(here & views) if feature.unit == "times" else total_dwell(sessions, here)
-
-
-def _name(page: str) -> str:
-    return "the home page" if page == "/" else page

@@ -1,0 +1,61 @@
+"""The command line. Each command imports what it needs when it runs, so that --help answers at once."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from cartlens.cli import logs, results, studies, terminal
+from cartlens.errors import CartlensError
+
+BAD_INPUT = 2
+
+
+def _group(about: str, commands: dict[str, Callable[..., None]]) -> typer.Typer:
+    group = typer.Typer(
+        help=about,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name, command in commands.items():
+        group.command(name)(command)
+    return group
+
+
+app = _group(
+    "Why did shoppers who filled a basket not buy?",
+    {
+        "dashboard": logs.dashboard,
+        "inspect": logs.inspect,
+        "analyze": logs.analyze,
+        "demo": logs.demo,
+        "report": results.report,
+        "score": results.score,
+        "experiment": results.experiment,
+        "features": results.export_features,
+        "import-model": results.import_model,
+    },
+)
+app.add_typer(
+    _group(
+        "List, rename, delete, export and import studies.",
+        {
+            "list": studies.list_studies,
+            "rename": studies.rename,
+            "delete": studies.delete,
+            "export": studies.export_study,
+            "import": studies.import_study,
+        },
+    ),
+    name="studies",
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except CartlensError as error:
+        terminal.say(f"Error: {error}")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""A log's files as tables that SQL can read."""

@@ -1,0 +1,73 @@
+"""Parquet and JSON files as tables."""
+
+import shutil
+from collections.abc import Iterator
+
+from cartlens.errors import InputError
+from cartlens.events import limits
+from cartlens.events.actions import fold
+from cartlens.events.duck import DuckEngine
+from cartlens.events.engine import Table
+from cartlens.events.files.file import File, path_sql
+from cartlens.events.sources.plain import PLAIN
+
+# Where an API's answer, or one visitor's record, keeps its list of events.
+LIST_KEYS = ("events", "results", "batch", "records", "rows", "data")
+
+
+def parquet_table(engine: DuckEngine, file: File) -> Table:
+    source = (
+        f"read_parquet({path_sql(engine, file.path)}, hive_partitioning = false, binary_as_string = true)"
+    )
+    names = engine.fetch(f"SELECT * FROM {source} LIMIT 0").column_names
+    aliases = ", ".join(f"c{index}" for index in range(len(names)))
+    return Table(file.label, f"SELECT * FROM {source} AS parquet({aliases})", tuple(names))
+
+
+def json_table(engine: DuckEngine, file: File, *, tidy: bool) -> Iterator[Table]:
+    """Every value becomes text, so no type is guessed from the first records. Nothing for an empty list."""
+    if tidy or not file.head.lstrip().startswith((b"{", b"[")) or file.encoding != "utf-8-sig":
+        with file.open() as text, file.scratch.open("w", encoding="utf-8", newline="") as copy:
+            shutil.copyfileobj(text, copy)
+        file = file.tidied()
+    layout = "array" if file.text.lstrip().startswith("[") else "unstructured"
+    records = (
+        f"SELECT json FROM read_json_objects({file.arguments(engine)}, format = '{layout}', "
+        f"maximum_object_size = {limits.RECORD_BYTES})"
+    )
+    keys = _keys(engine, records, "json")
+    # A record that is an event itself may list other things, such as products.
+    folded = set(map(fold, keys))
+    is_event = all(folded.intersection(map(fold, PLAIN.columns[field])) for field in ("time", "action"))
+    for key in (key for key in LIST_KEYS if key in keys and not is_event):
+        is_list = f"SELECT json_type(json, '/{key}/0') = 'OBJECT' AS found FROM ({records}) LIMIT 100"
+        if any(engine.fetch(is_list)["found"].to_pylist()):
+            keys.remove(key)
+            listed = f"SELECT {_values(engine, 'json', keys)} AS shared, unnest(json -> '$.{key}[*]') AS item"
+            listed += f" FROM ({records})"
+            inner = _keys(engine, listed, "item")
+            names = [f"record.{name}" if name in inner else name for name in keys] + inner
+            cells = f"SELECT list_concat(shared, {_values(engine, 'item', inner)}) AS cells FROM ({listed})"
+            break
+    else:
+        names, cells = keys, f"SELECT {_values(engine, 'json', keys)} AS cells FROM ({records})"
+    if names:
+        columns = ", ".join(f"cells[{index + 1}] AS c{index}" for index in range(len(names)))
+        yield Table(file.label, f"SELECT {columns} FROM ({cells})", tuple(names))
+    elif engine.fetch(f"{records} LIMIT 1"):
+        raise InputError(
+            f"{file.label} holds no JSON objects. Write each event as an object with named fields."
+        )
+
+
+def _keys(engine: DuckEngine, records: str, column: str) -> list[str]:
+    """The keys of all records, however late they first appear."""
+    keys = f"SELECT unnest(keys) AS key FROM (SELECT DISTINCT json_keys({column}) AS keys FROM ({records}))"
+    found = engine.fetch(f"SELECT DISTINCT key FROM ({keys}) ORDER BY key LIMIT {limits.COLUMNS + 1}")
+    limits.enforce(len(found), limits.COLUMNS, "fields", "Write each event as an object of its own.")
+    return found["key"].to_pylist()
+
+
+def _values(engine: DuckEngine, column: str, keys: list[str]) -> str:
+    pointers = ", ".join(engine.pointer([key]) for key in keys)
+    return f"json_extract_string({column}, [{pointers}])" if keys else "[]::VARCHAR[]"

@@ -1,0 +1,62 @@
+"""How a log is read, and whether it can be read that way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cartlens.errors import InputError
+from cartlens.events.actions import words
+from cartlens.events.columns import Columns
+from cartlens.events.mapping import COLUMN_LABELS, REMEDY, Mapping
+from cartlens.events.sources.source import Source
+from cartlens.phrasing import listed
+
+OUTCOME_WORDS = frozenset(
+    """revenue purchase purchases purchased bought buyer order orders transaction transactions transactionid
+    converted conversion conversions total totals ltv outcome abandoned""".split()  # noqa: SIM905
+)
+RESERVED_NAMES = frozenset(("id", "visitor", "start", "day", "basket", "sessions"))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a log is read."""
+
+    source: Source
+    mapping: Mapping
+    # By field or context name: the columns of which a row takes the first that it fills.
+    chains: dict[str, list[str]]
+
+    @property
+    def context(self) -> dict[str, str]:
+        """What each context column is called in SQL."""
+        names = [name for name, column in self.mapping.context.items() if column]
+        return {name: f"context{index}" for index, name in enumerate(names)}
+
+
+def check_plan(plan: Plan, tables: Sequence[Columns]) -> None:
+    mapping, columns, label = plan.mapping, tables[0], tables[0].table.label
+    known = f"Its columns are: {listed(columns.head.columns, most=25)}."
+    for field, chain in plan.chains.items():
+        if not any(table.find(chain[0]) for table in tables):
+            what = COLUMN_LABELS.get(field, field)
+            raise InputError(f"{label} has no column {chain[0]!r} for the {what}. {known} {REMEDY}")
+    needs = {
+        "session or visitor id": mapping.session or mapping.visitor or mapping.user,
+        "time": mapping.time,
+        "event name": mapping.action or plan.source.unnamed_event,
+    }
+    if missing := [what for what, found in needs.items() if not found]:
+        raise InputError(
+            f"No column of {label} was recognised as the {' or the '.join(missing)}. {known} "
+            f"A log has a header, then a row for each event. {REMEDY}"
+        )
+    for name, column in mapping.context.items():
+        if name in RESERVED_NAMES or name in COLUMN_LABELS:
+            raise InputError(
+                f"A context column cannot be called {name!r}. Give it another name in the mapping."
+            )
+        is_order = column and column in (mapping.revenue, mapping.order)
+        if is_order or OUTCOME_WORDS.intersection(words(f"{name} {column}")):
+            raise InputError(f"The column {column!r} gives the outcome away. Take it out of the context.")
+        if column and column in (mapping.session, mapping.visitor, mapping.user):
+            raise InputError(f"The column {column!r} identifies people. Take it out of the context.")

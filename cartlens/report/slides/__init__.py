@@ -1,0 +1,1 @@
+"""Sections as editable PowerPoint slides."""

@@ -1,0 +1,1 @@
+"""Work that trains several models on one study."""

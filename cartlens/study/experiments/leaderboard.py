@@ -1,0 +1,84 @@
+"""Models and feature sets side by side, on the same held-out sessions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from cartlens.explain.evaluation import auc_difference
+from cartlens.features.families import FAMILIES
+from cartlens.models.imported.model import ImportedModel
+from cartlens.study.experiments.running import steps
+from cartlens.study.study import Study
+
+THESIS_SETS = (
+    ("static",),
+    ("temporal",),
+    ("sequential",),
+    ("static", "temporal"),
+    ("static", "sequential"),
+    ("temporal", "sequential"),
+    ("static", "temporal", "sequential"),
+)
+PAPER_SET = ("kgram", "hvgm")
+
+
+def feature_set_label(families: Sequence[str]) -> str:
+    return " + ".join(FAMILIES[family].LABEL for family in families)
+
+
+def inputs_label(study: Study) -> str:
+    if study.settings.is_imported:
+        return cast(ImportedModel, study.run.model).description
+    return "Order of actions" if study.settings.reads_events else feature_set_label(study.settings.features)
+
+
+def feature_sets(study: Study) -> list[Study]:
+    """The study's feature set, the thesis's seven and the paper's; with XGBoost if its model takes none."""
+    if study.settings.reads_events or study.settings.is_imported:
+        study = study.using(model="xgboost")
+    return [
+        study.using(features=chosen)
+        for chosen in dict.fromkeys([study.settings.features, *THESIS_SETS, PAPER_SET])
+    ]
+
+
+def model_grid(study: Study, models: Sequence[str], every_set: bool) -> list[Study]:
+    """The study first, then these models on its feature set or on each of `feature_sets`."""
+    views = [study, *(study.with_model(model) for model in models)]
+    if every_set:
+        views += [one for view in views if not view.settings.reads_events for one in feature_sets(view)]
+    return list({view.settings.for_run(): view for view in views}.values())
+
+
+def leaderboard(studies: Sequence[Study]) -> pd.DataFrame:
+    """AUC with its interval, and the paired difference from the first study's. Best first."""
+    runs = [replace(study, progress=part.progress).run for study, part in steps(studies[0], studies)]
+    # A model with a table of its own is judged on all of it, and ours only on the part that they held out.
+    shared = reduce(np.intersect1d, (run.held_out.rows for run in runs))
+    shared = shared[studies[0].matching(shared)]
+    evaluations = [run.evaluation.take(np.isin(run.held_out.rows, shared)) for run in runs]
+    reference, rows = evaluations[0], []
+    for study, evaluation in zip(studies, evaluations, strict=True):
+        names: Mapping[str, object] = {"model": study.model_label, "features": inputs_label(study)}
+        paired = zip(
+            ("difference", "difference_low", "difference_high"),
+            auc_difference(evaluation, reference),
+            strict=True,
+        )
+        rows.append(evaluation.frame().assign(**names, **dict(paired), reference=study is studies[0]))
+    best = max(evaluations, key=lambda evaluation: evaluation.auc)
+    table = pd.concat(rows).assign(near_best=[auc_difference(best, one)[1] <= 0 for one in evaluations])
+    table = table.sort_values("auc", ascending=False, kind="stable", ignore_index=True)
+    return table[["model", "features", *table.columns.drop(["model", "features"])]]
+
+
+def repeated(study: Study) -> pd.DataFrame:
+    """One row for each of the settings' repeats, each with a split and a model of its own."""
+    seeds = range(study.settings.seed, study.settings.seed + study.settings.repeats)
+    return pd.concat(
+        [study.using(seed=seed).evaluation().frame().assign(seed=seed) for seed in seeds], ignore_index=True
+    )

@@ -1,0 +1,60 @@
+"""The list of pins, to reorder, retitle, annotate, reopen and remove."""
+
+from collections.abc import Sequence
+from functools import partial
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from cartlens.study.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, edit_pin, move_pin, remove_pin
+from cartlens.study.storage.store import Store
+from cartlens.study.study import Study
+from cartlens.ui import blocks, navigation
+
+
+def pin_list(study: Study, pins: Sequence[Pin]) -> None:
+    for index, pin in enumerate(pins):
+        with st.container(border=True, gap="xsmall", key=f"pinned-{pin.id}"):
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                _text(study.store, pin, "title", LONGEST_TITLE, "The claim that heads the slide")
+                _buttons(study, pin, is_first=index == 0, is_last=index == len(pins) - 1)
+            _text(study.store, pin, "note", LONGEST_NOTE, "Add a note. It is shown under the chart.")
+            blocks.aside(f"Slide {index + 2} · {pin.page.capitalize()} · {pin.scope.label}")
+
+
+def _text(store: Store, pin: Pin, field: str, longest: int, hint: str) -> None:
+    key, stored = f"{field}-{pin.id}", getattr(pin, field)
+
+    def save() -> None:
+        text = st.session_state[key].strip()
+        if text or field == "note":
+            edit_pin(store, pin.id, **{field: text})
+
+    # The store has the last word, as another tab may have changed it.
+    st.session_state[key] = stored
+    st.text_input(
+        field.capitalize(),
+        key=key,
+        max_chars=max(longest, len(stored)),
+        placeholder=hint,
+        on_change=save,
+        label_visibility="collapsed",
+    )
+
+
+def _buttons(study: Study, pin: Pin, is_first: bool, is_last: bool) -> None:
+    actions = (
+        ("up", "Move up", "arrow_upward", partial(move_pin, study.store, pin.id, -1), is_first),
+        ("down", "Move down", "arrow_downward", partial(move_pin, study.store, pin.id, 1), is_last),
+        ("unpin", "Remove", "delete", partial(remove_pin, study.store, pin.id), False),
+    )
+    st.link_button("Reopen", _link(study, pin), type="tertiary", icon=":material/open_in_new:")
+    for name, tip, icon, act, is_off in actions:
+        key, symbol = f"{name}-{pin.id}", f":material/{icon}:"
+        st.button("", key, tip, act, type="tertiary", icon=symbol, disabled=is_off)
+
+
+def _link(study: Study, pin: Pin) -> str:
+    """Always to this dashboard, and to the study under its present name."""
+    query = [("study", study.name), *((name, value) for name, value in pin.query if name != "study")]
+    return f"./{pin.page if pin.page in navigation.PAGES[1:] else ''}?{urlencode(query)}"

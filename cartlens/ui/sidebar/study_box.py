@@ -1,0 +1,25 @@
+"""Which study is open."""
+
+import streamlit as st
+
+from cartlens.study.opening import demo_study, prepared, study_in
+from cartlens.study.storage.workspace import Workspace
+from cartlens.study.study import Study
+from cartlens.ui import links
+from cartlens.ui.links import LINKED
+
+
+def study_box() -> Study:
+    studies = Workspace().listing().studies
+    if not studies:
+        with st.spinner("Simulating a shop to start with"):
+            prepared(demo_study())
+        studies = Workspace().listing().studies
+    # With no default, the name is always in the link, which then outlives newer studies.
+    name = st.session_state.get("study", st.query_params.get("study")) or next(iter(studies))
+    st.session_state["study"] = name if name in studies else None
+    links.put_in_link("study", name)
+    # After the browser's Back button, the box follows the link and overrules what was just set.
+    name = st.selectbox("Study", studies, index=None, key="study", required=True, **LINKED) or name
+    # A link to a study that is gone or damaged gets a message, never another study's numbers.
+    return study_in(studies.get(name) or Workspace().open(name))

@@ -1,0 +1,1 @@
+"""A model that the analyst trained elsewhere."""

@@ -1,0 +1,151 @@
+"""A model that the analyst trained elsewhere."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from cartlens.errors import InputError
+from cartlens.models.base import Examples, FeatureModel, Recipe
+from cartlens.models.imported.columns import columns_of
+from cartlens.models.imported.files import MOST_BYTES, format_of, open_estimator
+from cartlens.models.raw_output import final_step, is_xgboost, raw_output, scoring_rounds
+from cartlens.phrasing import listed
+from cartlens.progress import Progress
+from cartlens.values import Floats
+
+TRIAL_SECONDS = 120
+TRIAL_BYTES = 4 * 2**30
+_REFUSED = 2
+_STORED_AS = "imported.model"
+
+
+class ImportedModel(FeatureModel):
+    """`estimator` takes the frames that `prepare` gives. Open an analyst's file with `open_model_file`."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(open_estimator(content))
+        self._content = content
+        self._columns = columns_of(self.estimator)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self._columns)
+
+    @property
+    def description(self) -> str:
+        last = final_step(self.estimator)
+        if is_xgboost(last):
+            name = f"XGBoost with {scoring_rounds(last):,} trees"
+        elif format_of(self._content) == "safetensors":
+            name = "Shallow network"
+        else:
+            name = f"scikit-learn {type(last).__name__}"
+        return f"{name}{'' if last is self.estimator else ' in a pipeline'}, on {len(self.columns):,} columns"
+
+    def prepare(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The model's columns, found by name, in the order and the types that it was trained on."""
+        if lacking := [name for name in self.columns if name not in frame]:
+            raise InputError(
+                f"The model needs columns that the table lacks: {listed(lacking)}. "
+                "Use the table that it was trained on, with the same column names."
+            )
+        return pd.DataFrame({column.name: column.convert(frame[column.name]) for column in self._columns})
+
+    def raw(self, examples: Examples) -> Floats:
+        return self.score(examples.features)
+
+    def score(self, frame: pd.DataFrame) -> Floats:
+        """The raw output for each row: log-odds, or a probability where the estimator has nothing else."""
+        prepared = self.prepare(frame)
+        try:
+            return raw_output(self.estimator, prepared)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"The model cannot score this table ({_first_line(error)}). Give it the kinds of values that "
+                "it was trained on, or add steps for missing values and new categories to its pipeline."
+            ) from error
+
+    @classmethod
+    def fit(
+        cls, training: Examples, validation: Examples, buyer_weight: float, recipe: Recipe, progress: Progress
+    ) -> Self:
+        raise InputError("An imported model cannot be trained here. Train it again outside and import that.")
+
+    def save(self, folder: Path) -> None:
+        (folder / _STORED_AS).write_bytes(self._content)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls((folder / _STORED_AS).read_bytes())
+
+
+def open_model_file(path: Path | str) -> ImportedModel:
+    """Open XGBoost JSON or UBJ, a skops file, or the safetensors file of a Cartlens network."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the model file {path}: {error.strerror}. Check the path.") from error
+    format_of(content)
+    _try_in_child(content)
+    return ImportedModel(content)
+
+
+def _try_in_child(content: bytes) -> None:
+    """Native code reads these files, and a damaged one can crash or hang the process that opens it."""
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    try:
+        child = subprocess.run(
+            [sys.executable, "-P", "-m", __name__],
+            input=content,
+            capture_output=True,
+            timeout=TRIAL_SECONDS,
+            env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(
+            f"The model took over {TRIAL_SECONDS} seconds to open and score a few rows. "
+            "Save it again, or use a smaller one."
+        ) from None
+    if child.returncode == _REFUSED:
+        raise InputError(child.stdout.decode(errors="replace"))
+    if child.returncode:
+        raise InputError("The model file is damaged: it crashed a trial run. Save the model again.")
+
+
+def _trial(content: bytes) -> None:
+    try:
+        model = ImportedModel(content)
+        rows = pd.DataFrame({column.name: column.examples() for column in model._columns})
+        raw_output(model.estimator, model.prepare(rows))
+    except InputError:
+        raise
+    except MemoryError:
+        raise InputError(
+            f"The model needs over {TRIAL_BYTES >> 30} GB of memory. Use a smaller one."
+        ) from None
+    except Exception as error:  # each library fails in its own way
+        raise InputError(
+            f"The model file is damaged, or is from another version of its library ({_first_line(error)}). "
+            "Save it again with the version that is installed beside Cartlens."
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0][:200].rstrip(".") or type(error).__name__
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":  # no other system enforces it
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (TRIAL_BYTES, TRIAL_BYTES))
+    try:
+        _trial(sys.stdin.buffer.read())
+    except InputError as refusal:
+        sys.stdout.buffer.write(str(refusal).encode(errors="replace"))
+        sys.exit(_REFUSED)
