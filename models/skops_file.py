@@ -6,8 +6,8 @@ from zipfile import ZIP_DEFLATED
 import numpy as np
 
 from cartlens.errors import InputError
+from cartlens.models.tree_checks import check_nodes
 from cartlens.phrasing import listed
-from cartlens.values import Ints, Mask
 
 # Beyond what skops trusts by itself: scikit-learn's estimators, and NumPy's arrays and functions.
 ALLOWED = frozenset(
@@ -61,10 +61,10 @@ def _check_parts(part: Any, columns: int, seen: set[int]) -> None:
             f"The model has a {type(part).__name__}, which can read files. Use an encoder instead."
         )
     if type(part).__name__ == "Tree":
-        _check_nodes(part.children_left == -1, part.children_left, part.children_right, part.feature, columns)
+        check_nodes(part.children_left == -1, part.children_left, part.children_right, part.feature, columns)
     elif type(part).__name__ == "TreePredictor":
         leaf, *indices = (part.nodes[name] for name in ("is_leaf", "left", "right", "feature_idx"))
-        _check_nodes(leaf > 0, indices[0], indices[1], indices[2], columns)
+        check_nodes(leaf > 0, indices[0], indices[1], indices[2], columns)
     elif isinstance(part, list | tuple) or (isinstance(part, np.ndarray) and part.dtype == object):
         for inner in part.flat if isinstance(part, np.ndarray) else part:
             _check_parts(inner, columns, seen)
@@ -72,12 +72,3 @@ def _check_parts(part: Any, columns: int, seen: set[int]) -> None:
         fields = part if isinstance(part, dict) else getattr(part, "__dict__", {})
         for inner in fields.values():
             _check_parts(inner, fields.get("n_features_in_", columns), seen)
-
-
-def _check_nodes(leaf: Mask, left: Ints, right: Ints, feature: Ints, columns: int) -> None:
-    place = np.arange(len(leaf))
-    leads_on = (np.minimum(left, right) > place) & (np.maximum(left, right) < len(leaf))
-    if not len(leaf) or not (leaf | (leads_on & (feature >= 0) & (feature < columns))).all():
-        raise InputError(
-            "The model file is damaged: one of its trees has a branch to nowhere. Save it again."
-        )

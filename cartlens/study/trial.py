@@ -1,21 +1,18 @@
 """A colleague's study is first opened by another process, since native code reads its files."""
 
-import json
 import os
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from cartlens.errors import InputError
+from cartlens.errors import InputError, first_line
+from cartlens.isolation import try_apart
 from cartlens.models.imported.files import MOST_BYTES
-from cartlens.models.imported.model import TRIAL_BYTES, TRIAL_SECONDS
 from cartlens.models.kinds import KINDS
-from cartlens.models.raw_output import booster_of, final_step, is_xgboost
+from cartlens.models.tree_checks import check_xgboost_trees
 from cartlens.study.choices import read_choices
 from cartlens.study.imported import imported_models
 from cartlens.study.pins import read_pins
@@ -26,28 +23,34 @@ from cartlens.study.study import Study
 
 MOST_ROWS = 50_000_000
 _SCORED_SESSIONS = 200
-_REFUSED = 2
 
 
 def try_study(folder: Path) -> None:
     """Refuses a study whose log or models are damaged, or would crash, hang or exhaust the server."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-m", __name__, str(folder)]
+    try_apart(_trial, os.fsencode(folder), partial(_refusal, Store(folder)))
+
+
+def _refusal(store: Store, reason: str) -> str:
+    return f"The study {store.name!r} was not added: {reason}. Ask for a new export."
+
+
+def _trial(folder: bytes) -> None:
+    store, part = Store(Path(os.fsdecode(folder))), LOG
     try:
-        child = subprocess.run(
-            command,
-            capture_output=True,
-            timeout=TRIAL_SECONDS,
-            env=environment | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
-        )
-        if not child.returncode:
-            return
-        reason = (
-            child.stdout.decode(errors="replace") if child.returncode == _REFUSED else "it crashed a trial"
-        )
-    except subprocess.TimeoutExpired:
-        reason = f"it took over {TRIAL_SECONDS} seconds to open"
-    raise InputError(f"The study {Store(folder).name!r} was not added: {reason}. Ask for a new export.")
+        _try_log(store)
+        part = "list of choices, pins or models"
+        read_choices(store)
+        read_pins(store)
+        imported_models(store)
+        for file in store.folder.glob("experiments/*"):
+            part = f"experiments/{file.name}"
+            pd.read_parquet(file)
+        for run in list(store.folder.glob("runs/*")):
+            part = f"model runs/{run.name}"
+            _try_run(store, f"runs/{run.name}")
+    except Exception as error:  # each library fails in its own way
+        reason = f"its {part} cannot be used ({first_line(error.__cause__ or error)})"
+        raise InputError(_refusal(store, reason)) from error
 
 
 def _try_log(store: Store) -> None:
@@ -71,55 +74,11 @@ def _try_run(store: Store, name: str) -> None:
     _require(rows.shape == probability.shape == run.held_out.length.shape, "arrays of unequal length")
     _require(0 <= rows.min() <= rows.max() < len(store.log().sessions), "sessions that the log lacks")
     _require(0 <= probability.min() <= probability.max() <= 1, "scores that are no probabilities")
-    last = final_step(getattr(run.model, "estimator", None))
-    if is_xgboost(last):
-        _check_trees(json.loads(booster_of(last).save_raw("json"))["learner"])
+    check_xgboost_trees(getattr(run.model, "estimator", None))
     scored = run.probability(run.observe(rows[:_SCORED_SESSIONS]))
     _require(np.allclose(scored, probability[:_SCORED_SESSIONS], atol=1e-3), "not the model that scored")
-
-
-def _check_trees(learner: dict[str, Any]) -> None:
-    """A branch that no tried session takes could still lead outside the tree, or round in a circle."""
-    booster, columns = learner["gradient_booster"], int(learner["learner_model_param"]["num_feature"])
-    for tree in booster.get("gbtree", booster)["model"]["trees"]:
-        left, right, column = (
-            np.array(tree[field]) for field in ("left_children", "right_children", "split_indices")
-        )
-        splits = left != -1
-        children = np.concatenate([left[splits], right[splits]])
-        inside = ((children > 0) & (children < len(left))).all() and len(set(children)) == len(children)
-        _require(inside and ((column >= 0) & (column < columns))[splits].all(), "a branch to nowhere")
 
 
 def _require(holds: object, otherwise: str) -> None:
     if not holds:
         raise ValueError(otherwise)
-
-
-def _main(store: Store) -> None:
-    if sys.platform == "linux":  # no other system enforces it
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (TRIAL_BYTES, TRIAL_BYTES))
-    part = LOG
-    try:
-        _try_log(store)
-        part = "list of choices, pins or models"
-        read_choices(store)
-        read_pins(store)
-        imported_models(store)
-        for file in store.folder.glob("experiments/*"):
-            part = f"experiments/{file.name}"
-            pd.read_parquet(file)
-        for folder in list(store.folder.glob("runs/*")):
-            part = f"model runs/{folder.name}"
-            _try_run(store, f"runs/{folder.name}")
-    except Exception as error:  # each library fails in its own way
-        cause = error.__cause__ or error
-        reason = str(cause).partition("\n")[0][:200].rstrip(".") or type(cause).__name__
-        sys.stdout.buffer.write(f"its {part} cannot be used ({reason})".encode(errors="replace"))
-        sys.exit(_REFUSED)
-
-
-if __name__ == "__main__":
-    _main(Store(Path(sys.argv[1])))

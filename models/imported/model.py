@@ -1,26 +1,22 @@
 """A model that the analyst trained elsewhere."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
-from cartlens.errors import InputError
+from cartlens.errors import InputError, first_line
+from cartlens.isolation import try_apart
 from cartlens.models.base import Examples, FeatureModel, Recipe
 from cartlens.models.imported.columns import columns_of
 from cartlens.models.imported.files import MOST_BYTES, format_of, open_estimator
 from cartlens.models.raw_output import final_step, is_xgboost, raw_output, scoring_rounds
+from cartlens.models.tree_checks import check_xgboost_trees
 from cartlens.phrasing import listed
 from cartlens.progress import Progress
 from cartlens.values import Floats
 
-TRIAL_SECONDS = 120
-TRIAL_BYTES = 4 * 2**30
-_REFUSED = 2
-_STORED_AS = "imported.model"
+STORED_AS = "imported.model"
 
 
 class ImportedModel(FeatureModel):
@@ -65,7 +61,7 @@ class ImportedModel(FeatureModel):
             return raw_output(self.estimator, prepared)
         except (ValueError, TypeError) as error:
             raise InputError(
-                f"The model cannot score this table ({_first_line(error)}). Give it the kinds of values that "
+                f"The model cannot score this table ({first_line(error)}). Give it the kinds of values that "
                 "it was trained on, or add steps for missing values and new categories to its pipeline."
             ) from error
 
@@ -76,11 +72,11 @@ class ImportedModel(FeatureModel):
         raise InputError("An imported model cannot be trained here. Train it again outside and import that.")
 
     def save(self, folder: Path) -> None:
-        (folder / _STORED_AS).write_bytes(self._content)
+        (folder / STORED_AS).write_bytes(self._content)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls((folder / _STORED_AS).read_bytes())
+        return cls((folder / STORED_AS).read_bytes())
 
 
 def open_model_file(path: Path | str) -> ImportedModel:
@@ -91,61 +87,24 @@ def open_model_file(path: Path | str) -> ImportedModel:
     except OSError as error:
         raise InputError(f"Cannot read the model file {path}: {error.strerror}. Check the path.") from error
     format_of(content)
-    _try_in_child(content)
+    try_apart(
+        _trial,
+        content,
+        lambda reason: f"The model was not opened: {reason}. Save it again, or use a smaller one.",
+    )
     return ImportedModel(content)
-
-
-def _try_in_child(content: bytes) -> None:
-    """Native code reads these files, and a damaged one can crash or hang the process that opens it."""
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-    try:
-        child = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
-            input=content,
-            capture_output=True,
-            timeout=TRIAL_SECONDS,
-            env=os.environ | threads | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
-    except subprocess.TimeoutExpired:
-        raise InputError(
-            f"The model took over {TRIAL_SECONDS} seconds to open and score a few rows. "
-            "Save it again, or use a smaller one."
-        ) from None
-    if child.returncode == _REFUSED:
-        raise InputError(child.stdout.decode(errors="replace"))
-    if child.returncode:
-        raise InputError("The model file is damaged: it crashed a trial run. Save the model again.")
 
 
 def _trial(content: bytes) -> None:
     try:
         model = ImportedModel(content)
+        check_xgboost_trees(model.estimator)
         rows = pd.DataFrame({column.name: column.examples() for column in model._columns})
         raw_output(model.estimator, model.prepare(rows))
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except MemoryError:
-        raise InputError(
-            f"The model needs over {TRIAL_BYTES >> 30} GB of memory. Use a smaller one."
-        ) from None
     except Exception as error:  # each library fails in its own way
         raise InputError(
-            f"The model file is damaged, or is from another version of its library ({_first_line(error)}). "
+            f"The model file is damaged, or is from another version of its library ({first_line(error)}). "
             "Save it again with the version that is installed beside Cartlens."
         ) from error
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0][:200].rstrip(".") or type(error).__name__
-
-
-if __name__ == "__main__":
-    if sys.platform == "linux":  # no other system enforces it
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (TRIAL_BYTES, TRIAL_BYTES))
-    try:
-        _trial(sys.stdin.buffer.read())
-    except InputError as refusal:
-        sys.stdout.buffer.write(str(refusal).encode(errors="replace"))
-        sys.exit(_REFUSED)

@@ -202,9 +202,13 @@ def test_categories_without_names_are_not_guessed():
         ImportedModel(json.dumps(model).encode())
 
 
-def test_a_file_that_crashes_its_library_harms_only_the_child(tmp_path):
+@pytest.mark.parametrize(
+    ("field", "node", "value"),
+    [("left_children", 0, 2**30), ("left_children", 2, 0), ("split_indices", 2, 10**8)],
+)
+def test_a_damaged_xgboost_tree_is_refused_even_where_no_trial_row_goes(tmp_path, field, node, value):
     model = json.loads(as_json(trees(NUMBERS)))
-    model["learner"]["gradient_booster"]["model"]["trees"][0]["left_children"][0] = 2**30
+    model["learner"]["gradient_booster"]["model"]["trees"][0][field][node] = value
     (tmp_path / "model.json").write_text(json.dumps(model))
     with pytest.raises(InputError, match="damaged"):
         open_model_file(tmp_path / "model.json")
@@ -222,7 +226,7 @@ def test_limits_and_absent_files(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Cannot read"):
         open_model_file(tmp_path / "model.json")
     (tmp_path / "model.json").write_bytes(as_json(trees()))
-    monkeypatch.setattr("cartlens.models.imported.model.TRIAL_SECONDS", 0)
+    monkeypatch.setattr("cartlens.isolation.MOST_SECONDS", 0)
     with pytest.raises(InputError, match="took over"):
         open_model_file(tmp_path / "model.json")
     monkeypatch.setattr("cartlens.models.imported.files.MOST_BYTES", 100)
