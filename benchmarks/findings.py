@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 import cartlens
-from cartlens.events.actions import fold
 from cartlens.events.reading import read_log
 from cartlens.events.sessions import Sessions
+from cartlens.events.text import name_key
 from cartlens.explain.findings import Finding, Move, Pattern, Segment, find
 from cartlens.features.funnel import Funnel, arrange, detect_steps
 from cartlens.simulate.design import Influence, Shop
@@ -58,7 +58,7 @@ def basket_sessions(shop: Shop, seed: int) -> tuple[Sessions, Funnel]:
 
 def simplest_forms(influence: Influence) -> list[Pattern]:
     place = PLACES[influence.place]
-    action = Move(action={"view_item": "detail"}.get(place.event, fold(place.event)))
+    action = Move(action={"view_item": "detail"}.get(place.event, name_key(place.event)))
     segment = Segment(column="device", value=influence.device) if influence.device else None
     if influence.when == "waits":
         return [Pattern(steps=(move,), seconds=60) for move in (action, Move(page=place.page))]

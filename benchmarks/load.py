@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from cartlens.simulate.shop import CHANNELS, COUNTRIES
-from cartlens.study.opening import demo_study, prepare
+from cartlens.study.opening import demo_study, precompute
 from cartlens.study.study import Study
 from cartlens.ui.navigation import PAGES
 from tests.browser import Analyst, Server, chromium
@@ -76,7 +76,7 @@ def main() -> None:
     with TemporaryDirectory() as home:
         os.environ["CARTLENS_HOME"] = home
         study = demo_study()
-        prepare(study)
+        precompute(study)
         start, memory = threading.Barrier(len(SEGMENTS) + 1, timeout=120), []
         with Server(home) as server, ThreadPoolExecutor(len(SEGMENTS)) as pool:
             users = [pool.submit(use, server, study, user, start, seconds) for user in range(len(SEGMENTS))]

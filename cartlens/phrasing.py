@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from datetime import date
+from typing import Literal
+
+Tone = Literal["", "good", "bad", "accent"]
 
 
 def shortened(name: str, width: int | None) -> str:
@@ -39,3 +42,15 @@ def counted(count: int, noun: str) -> str:
 
 def page_name(page: str) -> str:
     return "the home page" if page == "/" else page
+
+
+def format_seconds(seconds: float) -> str:
+    if seconds < 9.5:
+        return f"{seconds:.2g} s" if seconds >= 0.1 else "0 s"
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{round(seconds / 60, 1):g} min" if seconds < 5400 else f"{round(seconds / 3600, 1):g} h"
+
+
+def context_label(column: str) -> str:
+    return column[:1].upper() + column[1:].replace("_", " ")

@@ -10,6 +10,7 @@ from cartlens.errors import InputError, NotEnoughData
 from cartlens.explain.linear import Linear
 from cartlens.explain.preprocessing import Preprocessing
 from cartlens.explain.sampling import default_budget, sampled_shap
+from cartlens.explain.scale import Scale
 from cartlens.explain.scoring import prepare
 from cartlens.explain.table import Table
 from cartlens.explain.trees.shapley import tree_shap
@@ -22,12 +23,12 @@ _MOST_BACKGROUND = 2_000
 
 @dataclass(frozen=True, eq=False)
 class ShapValues:
-    """`values` is rows × features; a row's values and the baseline add up to its score, in `unit`."""
+    """`values` is rows × features; a row's values and the baseline add up to its score, on `scale`."""
 
     values: Floats
     baseline: float
     features: tuple[str, ...]
-    unit: str
+    scale: Scale
     exact: bool
     seed: int
     evaluations: int  # of the model, by an estimate; 0 when exact
@@ -76,11 +77,11 @@ def shap_values(
         found = None if linear is None else linear.shap(reference)
     if found is not None:
         values, baseline = scorer.slope * found[0], scorer.slope * found[1] + scorer.intercept
-        return ShapValues(values, float(baseline), table.features, scorer.unit, True, seed, 0)
+        return ShapValues(values, float(baseline), table.features, scorer.scale, True, seed, 0)
 
     budget = default_budget(Preprocessing.of(scorer, table)) if budget is None else budget
     values, baseline, used = sampled_shap(scorer, table, _thinned(reference, seed), budget, seed)
-    return ShapValues(values, baseline, table.features, scorer.unit, False, seed, used)
+    return ShapValues(values, baseline, table.features, scorer.scale, False, seed, used)
 
 
 def _stacked(X: pd.DataFrame, background: pd.DataFrame) -> pd.DataFrame:

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
 
 from cartlens.events.sessions import Sessions
+from cartlens.explain.scale import Scale, convert
 from cartlens.features.feature import Feature, FeatureTable, column_name
 from cartlens.features.ngrams import code_of, commonest, ngram_codes, ngram_label
 from cartlens.models.base import EventContributions
 from cartlens.values import Floats, Ints, Mask
 
-Scale = Literal["probability", "log-odds"]
 MOST_MOTIFS = 60
 REST = Feature(name="rest", label="Session length and rarer steps", family="sequential", unit="number")
 
@@ -36,17 +35,21 @@ class Contributions:
         table = FeatureTable(self.table.features, self.table.values.iloc[rows].reset_index(drop=True))
         return replace(self, table=table, values=self.values[rows])
 
+    def sampled_rows(self, most: int) -> Ints:
+        """The same few on every call, for charts that draw a mark for each session."""
+        return np.sort(np.random.default_rng(0).permutation(len(self))[:most])
+
     def baseline_on(self, scale: Scale) -> float:
-        return float(self._convert(np.array(self.baseline), scale))
+        return float(convert(np.array(self.baseline), self.scale, scale))
 
     def scores(self, scale: Scale) -> Floats:
-        return self._convert(self._totals, scale)
+        return convert(self._totals, self.scale, scale)
 
     def stretch(self, scale: Scale) -> Floats:
         """The factor for each session that makes its contributions add up on `scale`."""
         moved = self._totals - self.baseline
         moved = np.where(np.abs(moved) < 1e-6, 1e-6, moved)
-        return (self._convert(self.baseline + moved, scale) - self.baseline_on(scale)) / moved
+        return (convert(self.baseline + moved, self.scale, scale) - self.baseline_on(scale)) / moved
 
     def on(self, scale: Scale) -> Floats:
         return self.values if scale == self.scale else self.values * self.stretch(scale)[:, None]
@@ -64,11 +67,6 @@ class Contributions:
     @cached_property
     def _totals(self) -> Floats:
         return self.baseline + self.values.sum(axis=1, dtype=np.float64)
-
-    def _convert(self, scores: Floats, scale: Scale) -> Floats:
-        if scale == self.scale:
-            return scores
-        return expit(scores) if scale == "probability" else logit(np.clip(scores, 1e-6, 1 - 1e-6))
 
 
 def by_motif(sessions: Sessions, contributions: EventContributions, size: int) -> Contributions:

@@ -11,7 +11,8 @@ import pandas as pd
 from cartlens.errors import InputError, NotEnoughData
 from cartlens.explain.grid import accumulate, grid_of
 from cartlens.explain.rescoring import rescore
-from cartlens.explain.scoring import LOG_ODDS, PROBABILITY, check_unit, prepare
+from cartlens.explain.scale import LOG_ODDS, PROBABILITY, Scale, check_scale
+from cartlens.explain.scoring import prepare
 from cartlens.explain.table import distinct_rows, feature_index
 from cartlens.values import Floats, Ints, Mask
 
@@ -50,13 +51,13 @@ class AccumulatedEffects:
             local_log_odds=self.local_log_odds.take(rows, axis=1),
         )
 
-    def frame(self, feature: str | None = None, unit: str = PROBABILITY) -> pd.DataFrame:
+    def frame(self, feature: str | None = None, scale: Scale = PROBABILITY) -> pd.DataFrame:
         """One row for each edge (`value`), `category` or `missing` group, of one feature or of all.
 
         `effect` averages zero over the sessions; `low` and `high` are its 95% bootstrap band.
         `sessions` counts those above the edge before and up to this one, or those in the group.
         """
-        local = self.local_probability if check_unit(unit) == PROBABILITY else self.local_log_odds
+        local = self.local_probability if check_scale(scale) == PROBABILITY else self.local_log_odds
         if not len(self):
             raise NotEnoughData("No sessions are left to measure an effect on. Widen the filter.")
         chosen = range(len(self.features)) if feature is None else [feature_index(self.features, feature)]
@@ -134,8 +135,8 @@ def ale(
     distinct = replace(table, values=table.values[first])
     _, scores = rescore(scorer, distinct, ends[:, first], [[column] for column in columns])
 
-    def local(unit: str) -> Floats:
-        converted = scorer.convert(scores.astype(np.float64), unit)
+    def local(scale: Scale) -> Floats:
+        converted = scorer.convert(scores.astype(np.float64), scale)
         return (converted[:, 1] - converted[:, 0]).astype(np.float32).take(kind, axis=1)
 
     return AccumulatedEffects(

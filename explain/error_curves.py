@@ -33,7 +33,7 @@ def error_curves(evaluations: Mapping[str, Evaluation], threshold: float | None 
     """
     fitted, observed = [], []
     for model, evaluation in evaluations.items():
-        correct = np.isin(evaluation.outcomes(threshold), (0, 3))
+        correct = evaluation.predicted(threshold) == evaluation.bought
         for outcome, rows in (("Buyers", evaluation.bought), ("Abandoners", ~evaluation.bought)):
             if rows.any():
                 length = evaluation.length[rows]

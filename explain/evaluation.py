@@ -12,7 +12,7 @@ from cartlens.explain.intervals import Z95, wilson
 from cartlens.values import Floats, Ints, Mask
 
 CURVE_POINTS = 200
-OUTCOMES = ("Buyer, as predicted", "Buyer, missed", "Abandoner, predicted to buy", "Abandoner, as predicted")
+CALLS = ("Buyer, as predicted", "Buyer, missed", "Abandoner, predicted to buy", "Abandoner, as predicted")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +57,29 @@ class Evaluation:
     def may_be_guessing(self) -> bool:
         return self.auc_interval[0] <= 0.5
 
-    def outcomes(self, threshold: float | None = None) -> Ints:
-        """Each session's index in OUTCOMES."""
-        predicted = self.probability >= (self.threshold if threshold is None else threshold)
-        return 2 * ~self.bought + ~predicted
+    def predicted(self, threshold: float | None = None) -> Mask:
+        """The sessions that are called buyers."""
+        return self.probability >= (self.threshold if threshold is None else threshold)
+
+    def calls(self, threshold: float | None = None) -> Ints:
+        """Each session's index in CALLS."""
+        return 2 * ~self.bought + ~self.predicted(threshold)
 
     def confusion(self, threshold: float | None = None) -> pd.Series:
-        return pd.Series(np.bincount(self.outcomes(threshold), minlength=len(OUTCOMES)), OUTCOMES)
+        return pd.Series(np.bincount(self.calls(threshold), minlength=len(CALLS)), CALLS)
+
+    @property
+    def recall(self) -> float:
+        return float(self.predicted()[self.bought].mean())
+
+    @property
+    def false_alarm_rate(self) -> float:
+        return float(self.predicted()[~self.bought].mean())
 
     def f1(self, buyer_share: float = 0.5) -> float:
         """F1 at `threshold`, on a test set in which buyers have this share."""
-        found, missed, false_alarms, cleared = self.confusion()
-        recall, alarm_rate = found / (found + missed), false_alarms / (false_alarms + cleared)
-        return float(2 * recall / (recall + 1 + alarm_rate * (1 - buyer_share) / buyer_share))
+        false_alarms = self.false_alarm_rate * (1 - buyer_share) / buyer_share
+        return 2 * self.recall / (self.recall + 1 + false_alarms)
 
     def curves(self) -> pd.DataFrame:
         """Points of the ROC and precision-recall curves, thinned for plotting."""

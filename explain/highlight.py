@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from cartlens.events.sessions import Sessions
-from cartlens.explain.contributions import Contributions, Scale
+from cartlens.explain.contributions import Contributions
+from cartlens.explain.scale import Scale
 from cartlens.features.families.pages import page_views
 from cartlens.features.feature import Feature
 from cartlens.features.ngrams import find_ngram

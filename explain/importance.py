@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cartlens.explain.contributions import Contributions, Scale
+from cartlens.explain.contributions import Contributions
 from cartlens.explain.intervals import Z95
 from cartlens.explain.permutation import PermutationImportance
+from cartlens.explain.scale import Scale
 
 CLEAR_TREND = 0.3
 _COLUMNS: dict[str, Scale] = {"shap": "log-odds", "points": "probability"}

@@ -10,6 +10,7 @@ import pandas as pd
 
 from cartlens.errors import InputError, NotEnoughData
 from cartlens.explain.preprocessing import Preprocessing
+from cartlens.explain.scale import Scale
 from cartlens.explain.scoring import Scorer, prepare
 from cartlens.explain.table import Table
 from cartlens.explain.trees.shapley import tree_interactions
@@ -27,12 +28,12 @@ _BINS = 8
 
 @dataclass(frozen=True, eq=False)
 class Interactions:
-    """`values` is sessions × pairs: what the pair adds beyond its features' separate effects, in `unit`."""
+    """`values` is sessions × pairs: what the pair adds beyond its features' separate effects, on `scale`."""
 
     first: tuple[str, ...]
     second: tuple[str, ...]
     values: Floats
-    unit: str
+    scale: Scale
     method: str
 
     def __len__(self) -> int:
@@ -76,7 +77,7 @@ def strongest_pairs(model: Any, X: pd.DataFrame, candidates: Sequence[str]) -> I
     if (found := _of_trees(scorer, table)) is not None:
         return found
     pairs = list(combinations(columns, 2))
-    effects = [joint_effects(scorer, table, pair, _BINS)[scorer.unit] for pair in pairs]
+    effects = [joint_effects(scorer, table, pair, _BINS)[scorer.scale] for pair in pairs]
     return _named(scorer, table, pairs, np.reshape(effects, (len(pairs), len(table))).T, TWO_WAY_ALE)
 
 
@@ -89,4 +90,4 @@ def _of_trees(scorer: Scorer, table: Table) -> Interactions | None:
 
 def _named(scorer: Scorer, table: Table, pairs: Any, values: Floats, method: str) -> Interactions:
     first, second = (tuple(table.features[pair[side]] for pair in pairs) for side in (0, 1))
-    return Interactions(first, second, np.ascontiguousarray(values, dtype=np.float32), scorer.unit, method)
+    return Interactions(first, second, np.ascontiguousarray(values, dtype=np.float32), scorer.scale, method)

@@ -6,7 +6,6 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from cartlens.events.actions import Role
 from cartlens.events.sessions import NO_PAGE, Sessions
 from cartlens.explain.intervals import wilson
 from cartlens.features.funnel import Funnel
@@ -43,7 +42,7 @@ def funnel_table(furthest: Ints, labels: list[str], segment: pd.Series | None = 
 
 
 @dataclass(frozen=True, eq=False)
-class Moves:
+class Traffic:
     """Every move from one page, or one action, to the next, with each session's start and end."""
 
     source: Ints
@@ -96,7 +95,7 @@ class Moves:
         return table.sort_values("ended", ascending=False, kind="stable", ignore_index=True)
 
     def transitions(self, most: int = 12) -> pd.DataFrame:
-        """Moves among the busiest places, with the rest pooled. Shares are of all moves from the source."""
+        """Traffic among the busiest places, with the rest pooled. Shares are of all moves from the source."""
         shown = [*self.places[:most], ELSEWHERE, STARTED, LEFT, BOUGHT]
         number = {name: index for index, name in enumerate(shown)}
         pooled = np.array([number.get(name, number[ELSEWHERE]) for name in self.names])
@@ -124,7 +123,7 @@ def aligned_steps(sessions: Sessions, before: int = 4, after: int = 12) -> pd.Da
     """What buyers and abandoners do at each step around their first add, which is step 0."""
     names = [*(action.label for action in sessions.actions), STARTED, LEFT, BOUGHT]
     roles = [*(action.role.value for action in sessions.actions), "", "", ""]
-    first_add = sessions.first(sessions.with_role(Role.ADD))
+    first_add = sessions.first_add
     tables = []
     for step in range(-before, after + 1):
         position = first_add + step

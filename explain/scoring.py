@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cartlens.errors import InputError, first_line
+from cartlens.explain.scale import LOG_ODDS, PROBABILITY, Scale, convert
 from cartlens.explain.table import Table
 from cartlens.models.imported.files import check_booster
 from cartlens.models.raw_output import (
@@ -20,37 +21,26 @@ from cartlens.models.raw_output import (
 from cartlens.phrasing import listed
 from cartlens.values import Floats
 
-LOG_ODDS = "log-odds"
-PROBABILITY = "probability"
-
-# A forest's unanimous vote has no finite log-odds.
-_SUREST = 1e-4
-
 
 @dataclass(frozen=True)
 class Scorer:
-    """Score = slope × the estimator's raw output + intercept, in `unit`."""
+    """Score = slope × the estimator's raw output + intercept, on `scale`."""
 
     estimator: Any
     slope: float = 1.0
     intercept: float = 0.0
-    unit: str = LOG_ODDS
+    scale: Scale = LOG_ODDS
 
     def score(self, X: pd.DataFrame) -> Floats:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "X has feature names, but")
             return self.slope * raw_output(self.estimator, self.aligned(X)) + self.intercept
 
-    def log_odds(self, X: pd.DataFrame) -> Floats:
-        return self.convert(self.score(X), LOG_ODDS)
+    def probability(self, X: pd.DataFrame) -> Floats:
+        return self.convert(self.score(X), PROBABILITY)
 
-    def convert(self, scores: Floats, unit: str) -> Floats:
-        if check_unit(unit) == self.unit:
-            return scores
-        if unit == PROBABILITY:
-            return 0.5 + 0.5 * np.tanh(scores / 2)
-        probability = np.clip(scores, _SUREST, 1 - _SUREST)
-        return np.log(probability / (1 - probability))
+    def convert(self, scores: Floats, scale: Scale) -> Floats:
+        return convert(scores, self.scale, scale)
 
     def aligned(self, X: pd.DataFrame) -> pd.DataFrame:
         """X with its columns in the order that the estimator was fitted on."""
@@ -71,20 +61,14 @@ class Scorer:
         lacking = [name for name in known if name not in position]
         extra = [name for name in position if name not in known]
         if lacking or extra:
-            faults = [f"lacks {listed(lacking)}"] * bool(lacking) + [f"also has {listed(extra)}"] * bool(
-                extra
-            )
+            faults = [
+                f"{verb} {listed(odd)}" for verb, odd in (("lacks", lacking), ("also has", extra)) if odd
+            ]
             raise InputError(
                 f"The table does not match the model: it {' and '.join(faults)}. "
                 "Pass exactly the columns that the model was trained on, in any order."
             )
         return [position[name] for name in known]
-
-
-def check_unit(unit: str) -> str:
-    if unit not in (PROBABILITY, LOG_ODDS):
-        raise InputError(f"There is no unit called {unit!r}. Choose {PROBABILITY!r} or {LOG_ODDS!r}.")
-    return unit
 
 
 def prepare(model: Any, X: pd.DataFrame) -> tuple[Scorer, Table]:
@@ -100,7 +84,7 @@ def prepare(model: Any, X: pd.DataFrame) -> tuple[Scorer, Table]:
             f"The model cannot score this table ({first_line(error)}). Pass a fitted model, and columns "
             "of the types and categories that it was trained on."
         ) from error
-    return (scorer if scorer is model else _in_its_own_unit(scorer, sample)), table
+    return (scorer if scorer is model else _on_its_own_scale(scorer, sample)), table
 
 
 def _trial_rows(table: Table) -> Any:
@@ -126,14 +110,14 @@ class _Probabilities:
         return self.inner.predict_proba(Scorer(self.inner).aligned(X))
 
 
-def _in_its_own_unit(scorer: Scorer, sample: pd.DataFrame) -> Scorer:
+def _on_its_own_scale(scorer: Scorer, sample: pd.DataFrame) -> Scorer:
     estimator = scorer.estimator
     if raw_output_is_probability(estimator):
-        return replace(scorer, unit=PROBABILITY)
+        return replace(scorer, scale=PROBABILITY)
     if is_xgboost(final_step(estimator)) or not hasattr(estimator, "predict_proba"):
         return scorer
-    direct = Scorer(_Probabilities(estimator), unit=PROBABILITY)
-    agree = np.allclose(direct.score(sample), scorer.convert(scorer.score(sample), PROBABILITY), atol=1e-5)
+    direct = Scorer(_Probabilities(estimator), scale=PROBABILITY)
+    agree = np.allclose(direct.score(sample), scorer.probability(sample), atol=1e-5)
     return scorer if agree else direct
 
 

@@ -9,7 +9,8 @@ import pandas as pd
 from cartlens.errors import InputError
 from cartlens.explain.grid import Grid, accumulate, grid_of
 from cartlens.explain.rescoring import score_rows
-from cartlens.explain.scoring import LOG_ODDS, PROBABILITY, Scorer, check_unit, prepare
+from cartlens.explain.scale import LOG_ODDS, PROBABILITY, Scale, check_scale
+from cartlens.explain.scoring import Scorer, prepare
 from cartlens.explain.table import Table
 from cartlens.values import Floats, Ints
 
@@ -31,12 +32,12 @@ class TwoWayEffects:
     probability: Floats
     log_odds: Floats
 
-    def frame(self, unit: str = PROBABILITY) -> pd.DataFrame:
+    def frame(self, scale: Scale = PROBABILITY) -> pd.DataFrame:
         """A row a cell: for each feature its `band`, `low` and `high` (inclusive), `category` and `missing`.
 
         A weak interaction in probability may be only the logistic curve's bend; log-odds has no such bend.
         """
-        effect = self.probability if check_unit(unit) == PROBABILITY else self.log_odds
+        effect = self.probability if check_scale(scale) == PROBABILITY else self.log_odds
         columns: dict[str, Any] = {}
         for side, band in zip(("first", "second"), np.indices(effect.shape).reshape(2, -1), strict=True):
             low, high = getattr(self, f"{side}_bounds")[band].T
@@ -59,8 +60,8 @@ def two_way_ale(model: Any, X: pd.DataFrame, first: str, second: str, bins: int 
     shape = len(one.bounds), len(other.bounds)
     sessions = _cell_totals(one.band, other.band, np.ones(len(table)), shape)
     means = {
-        unit: _cell_totals(one.band, other.band, effect, shape) / np.where(sessions > 0, sessions, np.nan)
-        for unit, effect in effects.items()
+        scale: _cell_totals(one.band, other.band, effect, shape) / np.where(sessions > 0, sessions, np.nan)
+        for scale, effect in effects.items()
     }
     return TwoWayEffects(
         first=str(first),
@@ -77,13 +78,15 @@ def two_way_ale(model: Any, X: pd.DataFrame, first: str, second: str, bins: int 
     )
 
 
-def joint_effects(scorer: Scorer, table: Table, columns: tuple[int, int], bins: int) -> dict[str, Floats]:
-    """Each session's second-order effect, in either unit."""
+def joint_effects(scorer: Scorer, table: Table, columns: tuple[int, int], bins: int) -> dict[Scale, Floats]:
+    """Each session's second-order effect, on either scale."""
     one, other = (grid_of(table, column, bins) for column in columns)
     corners = np.tile(table.values, (2, 2, 1, 1))
     corners[..., columns[0]], corners[..., columns[1]] = one.ends[:, None], other.ends[None]
     scores = score_rows(scorer, table, corners.reshape(4 * len(table), -1)).reshape(2, 2, -1)
-    return {unit: _second_order(one, other, scorer.convert(scores, unit)) for unit in (PROBABILITY, LOG_ODDS)}
+    return {
+        scale: _second_order(one, other, scorer.convert(scores, scale)) for scale in (PROBABILITY, LOG_ODDS)
+    }
 
 
 def _second_order(one: Grid, other: Grid, corners: Floats) -> Floats:

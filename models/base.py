@@ -33,12 +33,16 @@ class Examples:
         return Examples(self.sessions.take(chosen), self.features.take(chosen).reset_index(drop=True))
 
 
+Balance = Literal["none", "downsample", "weights"]
+Reduction = Literal["none", "pca", "umap"]
+
+
 class Recipe(Value):
     """How to train, beyond the kind of model."""
 
     seed: int = 0
-    balance: Literal["none", "downsample", "weights"] = "none"
-    reduce: Literal["none", "pca", "umap"] = "none"
+    balance: Balance = "none"
+    reduce: Reduction = "none"
     tune: bool = False
 
 

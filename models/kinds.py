@@ -14,6 +14,8 @@ class Kind:
     reads_events: bool = False
     # Whether the raw score already is the log-odds of the sessions that it was trained on.
     gives_log_odds: bool = False
+    # Whether its exact SHAP values are quick enough for every held-out session.
+    explains_quickly: bool = False
     needs_torch: bool = False
     can_tune: bool = False
 
@@ -28,8 +30,10 @@ class Kind:
 
 
 KINDS = {
-    "xgboost": Kind("XGBoost", "boosted:BoostedTrees", gives_log_odds=True, can_tune=True),
-    "logistic": Kind("Logistic regression", "classical:Logistic", gives_log_odds=True),
+    "xgboost": Kind(
+        "XGBoost", "boosted:BoostedTrees", gives_log_odds=True, explains_quickly=True, can_tune=True
+    ),
+    "logistic": Kind("Logistic regression", "classical:Logistic", gives_log_odds=True, explains_quickly=True),
     "forest": Kind("Random forest", "classical:Forest"),
     "svc": Kind("Support vector classifier", "classical:SupportVectors"),
     "mlp": Kind("Shallow network", "shallow:ShallowNetwork", needs_torch=True),

@@ -7,8 +7,7 @@ import streamlit as st
 from cartlens.charts import comparison as charts
 from cartlens.charts.drivers import paired_bars
 from cartlens.errors import NotEnoughData
-from cartlens.features.families.context import context_label
-from cartlens.phrasing import day_label
+from cartlens.phrasing import context_label, day_label
 from cartlens.study.comparison import Comparison
 from cartlens.study.filters import segment_columns
 from cartlens.ui import blocks, cards, jobs, links, state
@@ -18,8 +17,8 @@ DATES = "Before and after a date"
 
 study = state.study()
 blocks.heading("What differs between two groups?", "Two segments, or the weeks before and after a release.")
-totals = study.log.totals
-baskets = totals[study.filters.matches(totals, totals["day"]) & totals["basket"]]
+totals = study.daily_totals()
+baskets = totals[totals["basket"]]
 if baskets.empty:
     raise NotEnoughData(
         "There are no basket sessions to compare. Remove a filter, or choose a study with events."

@@ -18,8 +18,8 @@ if tab == "Import and audit":
     with blocks.panel():
         importer()
     study = state.study()
-    audit, totals = study.log.audit, study.log.totals
-    if not study.sessions.actions:
+    audit = study.log.audit
+    if not study.has_events:
         blocks.notice(
             f"“{study.name}” is a table of {audit.sessions:,} sessions with no events, so it has no audit."
         )
@@ -42,15 +42,11 @@ if tab == "Import and audit":
             f"{percent(audit.basket_buyers / max(audit.basket_sessions, 1))} of basket sessions",
         ),
     )
-    notes = [
+    blocks.notes(
         ("good", "✓ Fine", note.text) if note.level == "ok" else ("bad", "! Check", note.text)
         for note in audit.notes()
-    ]
-    blocks.write(
-        '<ul class="notes">{}</ul>',
-        blocks.joined('<li><span class="chip {}">{}</span><span>{}</span></li>', notes),
     )
-    chosen = totals[study.filters.matches(totals, totals["day"])]
+    chosen = study.daily_totals()
     if chosen["basket"].any():
         cards.show(charts.daily(chosen), "daily")
 

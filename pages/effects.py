@@ -29,9 +29,7 @@ if tab == "One feature":
             "Feature, the strongest first", ranked, "feature", lambda one: table.feature(one).label
         )
         feature = table.feature(name)
-        if (feature.actions or feature.page or feature.shape) and st.button(
-            "Sessions with it", icon=":material/timeline:"
-        ):
+        if feature.is_motif and st.button("Sessions with it", icon=":material/timeline:"):
             navigation.go("sessions", motif=name, session="")
     if feature.detail:
         blocks.aside(feature.detail)

@@ -5,7 +5,7 @@ import streamlit as st
 from cartlens.charts import journeys as charts
 from cartlens.charts.palette import OUTCOMES
 from cartlens.explain.journeys import By
-from cartlens.features.families.context import context_label
+from cartlens.phrasing import context_label
 from cartlens.study.filters import segment_columns
 from cartlens.ui import blocks, cards, jobs, links, state
 from cartlens.ui.site import funnel_editor, page_group_editor
@@ -36,15 +36,15 @@ elif tab == "Pages":
         cards.show(charts.lost_by_page(effects), "lost-by-page")
     else:
         blocks.notice("No page outside the funnel has the 30 basket sessions that a test needs.")
-    if len(exits := baskets.moves(kinds[0]).exits()):
+    if len(exits := baskets.traffic(kinds[0]).exits()):
         cards.show(charts.exits(exits), "exits")
 
 elif tab == "One place":
     with st.container(horizontal=True):
-        moves = baskets.moves(links.choose("Look at", kinds, "by", str.capitalize, width=140))
-        place = links.choose("Which, the busiest first", moves.places, "place")
+        traffic = baskets.traffic(links.choose("Look at", kinds, "by", str.capitalize, width=140))
+        place = links.choose("Which, the busiest first", traffic.places, "place")
     if place is not None:
-        ways = moves.ways(place)
+        ways = traffic.ways(place)
         for column, direction in zip(st.columns(2), ("in", "out"), strict=True):
             with column:
                 cards.show(charts.ways(ways, place, direction), f"ways-{direction}")
@@ -57,9 +57,9 @@ elif tab == "Around the first add":
                 cards.show(charts.aligned(steps, outcome), f"aligned-{outcome.lower()}")
 
 elif tab == "Transitions":
-    moves = baskets.moves(links.choose("Look at", kinds, "by", str.capitalize, width=140))
-    if moves.places:
-        cards.show(charts.transition_map(moves.transitions(), moves.places), "transitions")
+    traffic = baskets.traffic(links.choose("Look at", kinds, "by", str.capitalize, width=140))
+    if traffic.places:
+        cards.show(charts.transition_map(traffic.transitions(), traffic.places), "transitions")
 
 else:
     page_group_editor(study)

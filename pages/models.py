@@ -33,17 +33,12 @@ tab = blocks.tab(
 if tab == "This model":
     evaluation, record = jobs.trained(study).evaluation(), study.run.record
     low, high = evaluation.auc_interval
+    training = f"{record.training_sessions:,}", f"sessions, with {record.training_buyers:,} buyers"
     blocks.tiles(
         ("Model", study.model_label, inputs_label(study)),
         ("AUC", f"{evaluation.auc:.3f}", f"{low:.3f} to {high:.3f}; 0.5 is guessing"),
         ("Held out", f"{len(evaluation):,}", f"sessions, with {evaluation.bought.sum():,} buyers"),
-        ("Trained on", "Elsewhere", "by you")
-        if study.settings.is_imported
-        else (
-            "Trained on",
-            f"{record.training_sessions:,}",
-            f"sessions, with {record.training_buyers:,} buyers",
-        ),
+        ("Trained on", *(("Elsewhere", "by you") if study.settings.is_imported else training)),
     )
     if study.settings.repeats > 1:
         repeats = jobs.compute("Repeating the split", study, repeated)

@@ -24,19 +24,15 @@ session_line(view)
 if len(events):
     first, chart = charts.busiest_stretch(events["contribution"]), st.container()
     if len(events) > charts.EVENTS_IN_VIEW:
-        first = (
-            st.slider(
-                "From event", 1, len(events) - charts.EVENTS_IN_VIEW + 1, first + 1, key=f"from-{view.id}"
-            )
-            - 1
-        )
+        last_start = len(events) - charts.EVENTS_IN_VIEW + 1
+        first = st.slider("From event", 1, last_start, first + 1, key=f"from-{view.id}") - 1
     with chart:
         cards.show(charts.timeline(highlight, view.bought, first, motif), "timeline", session=view.id)
     if later := len(view.whole.action) - len(events):
         blocks.aside(
             f"{later:,} more events of this session lie outside the window, and the model does not see them."
         )
-elif study.sessions.actions:
+elif study.has_events:
     blocks.notice(
         "This session has no event inside the window, so there is no timeline. Choose a wider window."
     )

@@ -5,7 +5,8 @@ import pandas as pd
 from hypothesis import strategies as st
 
 from cartlens.events.actions import Action, Role
-from cartlens.events.sessions import NO_PAGE, Sessions, offsets_of
+from cartlens.events.sessions import NO_PAGE, Sessions
+from cartlens.flat import offsets_of
 
 ROLES = {role.value: role for role in Role}
 NAMES = ["view", "detail", "add", "remove", "click", "search", "checkout", "voucher_rejected"]

@@ -40,6 +40,7 @@ def conversion(table: pd.DataFrame) -> Chart:
         figure.update_layout(showlegend=False, height=200),
         table,
         "Wilson's and Newcombe's intervals.",
+        needs_model=False,
     )
 
 
@@ -70,4 +71,5 @@ def findings(table: pd.DataFrame) -> Chart:
         table,
         "The frictions were picked for being large on one side, which favours a difference. "
         "Treat a narrow one with care.",
+        needs_model=False,
     )

@@ -41,6 +41,7 @@ def daily(totals: pd.DataFrame) -> Chart:
         "shoppers. Days are in UTC.",
         figure,
         table.reset_index(),
+        needs_model=False,
     )
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from cartlens.charts import palette, parts, text
 from cartlens.charts.chart import Chart
-from cartlens.explain.contributions import Scale
 from cartlens.explain.importance import Importance
+from cartlens.explain.scale import Scale
 from cartlens.values import Floats
 
 TOP = 12
@@ -28,7 +28,7 @@ def shap_bars(importance: Importance, scale: Scale = "probability", top: int = T
         parts.rows_height(len(shown)),
         bargap=0.3,
     )
-    key = "More of it goes with ▲ buying, ▼ leaving, or either. " * (not importance.groups)
+    key = "" if importance.groups else "More of it goes with ▲ buying, ▼ leaving, or either. "
     return Chart(
         f"“{table['label'][0]}” moves the score most",
         f"{key}From {importance.sessions:,} held-out sessions."
@@ -72,8 +72,7 @@ def beeswarm(importance: Importance, scale: Scale = "probability", top: int = TO
     contributions = importance.contributions
     ranked = importance.ranked(scale)
     names = list(ranked["feature"].head(top))
-    chosen = np.sort(np.random.default_rng(0).permutation(len(contributions))[:MOST_DOTS])
-    few = contributions.take(chosen)
+    few = contributions.take(contributions.sampled_rows(MOST_DOTS))
     pushes, points = few.frame(scale) * text.factor(scale), []
     for row, name in enumerate(names):
         feature, values = few.table.feature(name), few.table.values[name]

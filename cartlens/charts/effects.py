@@ -7,7 +7,8 @@ import pandas as pd
 
 from cartlens.charts import palette, parts, text
 from cartlens.charts.chart import Chart
-from cartlens.explain.contributions import Contributions, Scale
+from cartlens.explain.contributions import Contributions
+from cartlens.explain.scale import Scale
 from cartlens.features.feature import Feature
 from cartlens.phrasing import percent
 from cartlens.values import Floats, Mask
@@ -50,13 +51,11 @@ class Ruler:
         names = [self.feature.format(tick) for tick in ticks]
         places = list(self.place(ticks))
         if self.has_missing:
-            names, places = (
-                [*names, text.wrapped(self.feature.format(np.nan), 10)],
-                [*places, self.missing_at],
-            )
-        unit = {"times": " (times)"}.get(self.feature.unit, "") + (
-            ", compressed scale" if self.is_long else ""
-        )
+            names.append(text.wrapped(self.feature.format(np.nan), 10))
+            places.append(self.missing_at)
+        unit = " (times)" if self.feature.unit == "times" else ""
+        if self.is_long:
+            unit += ", compressed scale"
         return parts.axis(
             text.wrapped(self.feature.label + unit, 60), tickvals=places, ticktext=names, tickangle=0
         )
@@ -155,8 +154,7 @@ def distribution_bars(feature: Feature, table: pd.DataFrame) -> Chart:
 
 
 def dependence(contributions: Contributions, name: str, bought: Mask, scale: Scale = "probability") -> Chart:
-    generator = np.random.default_rng(0)
-    chosen = np.sort(generator.permutation(len(contributions))[:MOST_DOTS])
+    chosen = contributions.sampled_rows(MOST_DOTS)
     few, feature = contributions.take(chosen), contributions.table.feature(name)
     values, pushes = few.table.values[name], few.frame(scale)[name] * text.factor(scale)
     if feature.unit == "category":
@@ -166,7 +164,7 @@ def dependence(contributions: Contributions, name: str, bought: Mask, scale: Sca
         ruler = Ruler(feature, values.to_numpy(float))
         x, along = np.nan_to_num(ruler.place(values.to_numpy(float)), nan=ruler.missing_at), ruler.axis()
         spacing = min(np.diff(np.unique(x)).min(initial=1), 1)
-    x = x + generator.uniform(-0.25, 0.25, len(x)) * spacing
+    x = x + np.random.default_rng(0).uniform(-0.25, 0.25, len(x)) * spacing
     traces = []
     for outcome, rows, symbol in (
         ("Buyers", bought[chosen], "circle"),

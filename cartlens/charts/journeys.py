@@ -116,18 +116,16 @@ def lost_by_page(table: pd.DataFrame) -> Chart:
         if len(worst)
         else "No page clearly loses purchases",
         "Sessions that visit a page after their first add, against others at the same point. "
-        "Whiskers are 95% "
-        "intervals." + text.top_of(len(shown), len(tested), "pages"),
+        "Whiskers are 95% intervals." + text.top_of(len(shown), len(tested), "pages"),
         figure,
         table,
-        "Funnel steps, and pages on the road to one, are left out. One session visits many "
-        "pages, so the bars "
-        "do not add up. Grey bars do not pass the control of false discoveries.",
+        "Funnel steps, and pages on the road to one, are left out. One session visits many pages, so the "
+        "bars do not add up. Grey bars do not pass the control of false discoveries.",
     )
 
 
 def ways(table: pd.DataFrame, place: str, direction: str) -> Chart:
-    """`table` comes from `Moves.ways`."""
+    """`table` comes from `Traffic.ways`."""
     side = table[table["direction"] == direction].reset_index(drop=True)
     shown = side.head(7)
     figure = parts.outcome_bars(shown, "place", "Share of their visits")
@@ -142,7 +140,7 @@ def ways(table: pd.DataFrame, place: str, direction: str) -> Chart:
 
 
 def exits(table: pd.DataFrame) -> Chart:
-    """`table` comes from `Moves.exits`, and has at least one row."""
+    """`table` comes from `Traffic.exits`, and has at least one row."""
     shown = table.head(TOP)
     notes = [f"{row.ended:,} ({row.exit_rate:.0%} of {row.visits:,} visits)" for row in shown.itertuples()]
     figure = parts.figure(
@@ -206,7 +204,7 @@ def aligned(table: pd.DataFrame, outcome: str) -> Chart:
 
 
 def transition_map(table: pd.DataFrame, places: list[str]) -> Chart:
-    """`table` comes from `Moves.transitions`; `places` are all of them, the busiest first."""
+    """`table` comes from `Traffic.transitions`; `places` are all of them, the busiest first."""
     sources = list(dict.fromkeys(table["source"]))
     targets = [*sources, *(end for end in (LEFT, BOUGHT) if end in set(table["target"]))]
     lean = (table["buyers_share"] - table["abandoners_share"]).where(table["target"] != ELSEWHERE).fillna(0)

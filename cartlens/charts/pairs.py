@@ -5,8 +5,8 @@ import pandas as pd
 
 from cartlens.charts import palette, parts, text
 from cartlens.charts.chart import Chart
-from cartlens.explain.contributions import Scale
 from cartlens.explain.interactions import Interactions
+from cartlens.explain.scale import Scale
 from cartlens.features.feature import Feature, FeatureTable
 
 TOP = 10
@@ -22,7 +22,7 @@ def strongest(pairs: Interactions, features: FeatureTable) -> Chart:
     notes = [f"{strength:.3f}" for strength in shown["strength"]]
     figure = parts.figure(
         [parts.bars(shown["strength"], palette.ACCENT, notes, **parts.hover(labels))],
-        parts.axis(f"Average joint push ({pairs.unit})", range=parts.padded(shown["strength"])),
+        parts.axis(f"Average joint push ({pairs.scale})", range=parts.padded(shown["strength"])),
         parts.rows(labels, 48),
         parts.rows_height(len(shown), 38),
         bargap=0.3,
@@ -71,9 +71,8 @@ def two_way(first: Feature, second: Feature, cells: pd.DataFrame, scale: Scale) 
         )
     return Chart(
         title,
-        f"What the two do together beyond each alone, in {text.unit(scale)}: blue towards "
-        "buying, orange towards "
-        f"leaving. Cells with under {FEWEST_IN_A_CELL} sessions are blank.",
+        f"What the two do together beyond each alone, in {text.unit(scale)}: blue towards buying, orange "
+        f"towards leaving. Cells with under {FEWEST_IN_A_CELL} sessions are blank.",
         figure,
         cells[["first", "second", "effect", "sessions"]],
         "Two-way accumulated local effects. On the probability scale a weak pattern may be only the bend of "

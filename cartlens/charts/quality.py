@@ -32,9 +32,8 @@ def leaderboard_dots(table: pd.DataFrame) -> Chart:
     model = "" if "model" in varied else f"All are {table['model'][0]}. "
     return Chart(
         title,
-        f"{model}Whiskers are 95% intervals over {table['sessions'][0]:,} held-out sessions. "
-        "In brackets: the "
-        "paired difference from the reference.",
+        f"{model}Whiskers are 95% intervals over {table['sessions'][0]:,} held-out sessions. In brackets: "
+        "the paired difference from the reference.",
         figure,
         table,
         AUC_METHOD,
@@ -138,7 +137,7 @@ def error_curves(curves: ErrorCurves, outcome: str, threshold: float | None) -> 
         f"{own['correct'].iloc[-1]:.0%} of the longest",
         f"Lines are fitted, with 95% bands; marks are observed. A model calls a buyer from {stated} up.",
         _legend_below(figure, len(models)),
-        pd.concat([fitted.assign(kind="fitted"), observed.assign(kind="observed")], ignore_index=True),
+        ErrorCurves(fitted, observed).frame(),
         "Logistic regression of “classified correctly” on original length × true class × model.",
     )
 

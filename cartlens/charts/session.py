@@ -80,10 +80,9 @@ def course(table: pd.DataFrame, events: pd.DataFrame) -> Chart:
     )
     return Chart(
         title,
-        "The chance of buying after each event, from a second model for sessions that are "
-        "still under way. It "
-        f"cannot know that this one stops here, so it ends at {percent(chance.iloc[-1])} and "
-        "not at the score above.",
+        "The chance of buying after each event, from a second model for sessions that are still under way. "
+        f"It cannot know that this one stops here, so it ends at {percent(chance.iloc[-1])} and not at the "
+        "score above.",
         figure,
         event_table(events[["action", "page", "dwell"]]).join(table),
         "XGBoost on the same features, trained on sessions cut at every event.",

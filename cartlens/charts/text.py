@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Hashable
 from functools import lru_cache
 
-from cartlens.explain.contributions import Scale
+from cartlens.explain.scale import Scale
 from cartlens.phrasing import shortened
 
 

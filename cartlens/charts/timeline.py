@@ -10,9 +10,8 @@ from cartlens.charts import palette, parts, text
 from cartlens.charts.chart import Chart
 from cartlens.events.sessions import Sessions
 from cartlens.explain.highlight import Highlight, describe_events
-from cartlens.features.feature import format_seconds
 from cartlens.features.visibility import visibility_edges
-from cartlens.phrasing import shortened
+from cartlens.phrasing import format_seconds, shortened
 
 EVENTS_IN_VIEW = 36
 _LANES_OF_A_KIND = 4
@@ -66,15 +65,14 @@ def timeline(highlight: Highlight, bought: bool, first: int = 0, focus: str | No
     return Chart(
         f"{'This shopper bought' if bought else 'This shopper left'}; the model gave "
         + text.score(highlight.score, highlight.scale)
-        + " log-odds" * (highlight.scale == "log-odds"),
+        + (" log-odds" if highlight.scale == "log-odds" else ""),
         "Blue (+) pushes towards buying and orange (−) towards leaving, in "
         f"{text.unit(highlight.scale)}. Arcs join events that see each other in the visibility graph."
         + _stretch_note(events, len(highlight.events)),
         figure,
         event_table(highlight.events),
-        "A feature's contribution is shared equally among its occurrences, and each of those "
-        "among its events. "
-        f"Two events see each other when all between are lower than both. {highlight.caveat}",
+        "A feature's contribution is shared equally among its occurrences, and each of those among its "
+        f"events. Two events see each other when all between are lower than both. {highlight.caveat}",
     )
 
 

@@ -36,10 +36,10 @@ def dashboard(
     from cartlens.ui.serving.server import serve
 
     if log:
-        from cartlens.study.opening import import_log, prepared
+        from cartlens.study.opening import import_log, precomputed
 
         with terminal.progress() as progress:
-            prepared(import_log(log, mapping=mapping_of(mapping), progress=progress), progress)
+            precomputed(import_log(log, mapping=mapping_of(mapping), progress=progress), progress)
     serve(host, port, open_browser=not no_browser, team=team)
 
 

@@ -65,7 +65,7 @@ def print_model(study: "Study") -> None:
 
 def print_study(study: "Study") -> None:
     print_audit(study.log.audit)
-    if study.log.audit.basket_sessions:
+    if study.has_baskets:
         found = study.findings()
         show("\nFrictions, by lost purchases (associations, not proof of a cause)")
         for rank, finding in enumerate(found.frictions[:TOP], start=1):
@@ -75,6 +75,6 @@ def print_study(study: "Study") -> None:
         if not found.frictions:
             show(f"  None stands out from chance. {found.detectable.text}")
     sessions, buyers = study.counts()
-    steps = [step.name(study.sessions) for step in study.run.record.lens.funnel.steps]
+    steps = study.funnel_step_names
     show(f"\nCohort: {sessions:,} sessions, {buyers:,} buyers. Funnel steps: {', '.join(steps) or 'none'}")
     print_model(study)

@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 
+from cartlens.events.text import name_key, words
 from cartlens.values import Value
 
 
@@ -29,20 +30,6 @@ PAPER_LABELS = {
 }
 
 
-def words(name: str) -> list[str]:
-    """The lower-case words of a name, whatever its case and separators.
-
-    >>> words("addToCart") == words("Add To Cart") == words("ADD_TO_CART") == ["add", "to", "cart"]
-    True
-    """
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def fold(name: str) -> str:
-    """The form in which two spellings of one name are equal."""
-    return "".join(words(name)) or name.strip()
-
-
 class Action(Value):
     """One kind of step in a session. `name` is the log's own, in its commonest spelling."""
 
@@ -54,7 +41,7 @@ class Action(Value):
         """Identifies the action across logs that spell it differently."""
         if self.role in PAPER_LABELS:
             return self.role.value
-        folded = fold(self.name)
+        folded = name_key(self.name)
         return f"{folded}*" if folded in PAPER_LABELS else folded
 
     @property

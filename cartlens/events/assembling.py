@@ -7,10 +7,11 @@ from cartlens.events.actions import Action, Role
 from cartlens.events.audit import DUPLICATE, IGNORED, Audit, untracked_days
 from cartlens.events.log import EventLog, digest_of
 from cartlens.events.sessionising import ROLE_CODES, Cut
-from cartlens.events.sessions import Sessions, offsets_of
+from cartlens.events.sessions import Sessions
 from cartlens.events.staging import SOUND, Staged
 from cartlens.events.templates import templates
 from cartlens.events.text import amounts, spellings, tidy
+from cartlens.flat import offsets_of
 from cartlens.values import Floats, Ints, Mask
 
 

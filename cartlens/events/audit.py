@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 import pandas as pd
+from pydantic import Field
 
 from cartlens.phrasing import counted
 from cartlens.values import Value
@@ -35,26 +36,26 @@ class Audit(Value):
     source: str
     rows_read: int
     events: int
-    set_aside: dict[str, int]
+    set_aside: dict[str, int] = Field(default_factory=dict)
     sessions: int
     journey_sessions: int  # those with an event that is not ignored
     buyers: int
-    basket_sessions: int
-    basket_buyers: int
-    buyers_without_add: int
-    duplicates: int
-    bot_like_sessions: int
+    basket_sessions: int = 0
+    basket_buyers: int = 0
+    buyers_without_add: int = 0
+    duplicates: int = 0
+    bot_like_sessions: int = 0
     first_day: date
     last_day: date
-    days_without_adds: tuple[date, ...]
-    days_without_purchases: tuple[date, ...]
+    days_without_adds: tuple[date, ...] = ()
+    days_without_purchases: tuple[date, ...] = ()
     # Of the events before a purchase, in the even sample: those at the same time as the one before, and
     # those that also have its action and page.
-    tied_share: float
-    repeated_share: float
-    ties_ordered_by: str
+    tied_share: float = 0.0
+    repeated_share: float = 0.0
+    ties_ordered_by: str = ""
     sampled_sessions: int
-    sampled_basket_sessions: int
+    sampled_basket_sessions: int = 0
 
     def __hash__(self) -> int:
         return hash((self.rows_read, self.events, self.sessions, self.buyers))

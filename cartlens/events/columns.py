@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 
 from cartlens.events import limits
-from cartlens.events.actions import fold
 from cartlens.events.engine import HEAD_ROWS, Engine, Table
+from cartlens.events.text import name_key
 
 # Google Analytics keeps a list of (key, value) pairs, with a member of the value for each type.
 PAIRS_COLUMN = "eventparams"
@@ -22,7 +22,7 @@ VALUE_MEMBERS = ("string_value", "int_value", "double_value", "float_value")
 class Columns:
     def __init__(self, engine: Engine, table: Table) -> None:
         self.engine, self.table = engine, table
-        self._folded = [fold(name) for name in table.names]
+        self._folded = [name_key(name) for name in table.names]
         self._schema = engine.fetch(f"SELECT * FROM ({table.sql}) AS raw LIMIT 0").schema
 
     @cached_property
@@ -46,7 +46,7 @@ class Columns:
 
     def spelled(self, name: str) -> str | None:
         """The log's own spelling of a column that its first rows show."""
-        return name if name in self.head else self._spellings.get(fold(name))
+        return name if name in self.head else self._spellings.get(name_key(name))
 
     def expand(self, pattern: str) -> list[str]:
         """The columns that a declared name can mean. `*` stands for a version in its first part."""
@@ -79,12 +79,12 @@ class Columns:
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {fold(name): name for name in reversed(self.head.columns)}
+        return {name_key(name): name for name in reversed(self.head.columns)}
 
     def _index(self, name: str) -> int | None:
         if name in self.table.names:
             return self.table.names.index(name)
-        return self._folded.index(fold(name)) if fold(name) in self._folded else None
+        return self._folded.index(name_key(name)) if name_key(name) in self._folded else None
 
     def _descend(self, sql: str, kind: pa.DataType, steps: Sequence[str]) -> tuple[str, pa.DataType] | None:
         if not steps:

@@ -4,18 +4,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cartlens.errors import InputError
-from cartlens.events.actions import Role, fold
+from cartlens.events.actions import Role
 from cartlens.events.columns import Columns, layouts
-from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, Mapping
+from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, DEFAULT_GAP_MINUTES, Mapping
 from cartlens.events.plan import Plan
 from cartlens.events.sources import SOURCES
 from cartlens.events.sources.plain import PLAIN
 from cartlens.events.sources.source import Source
-from cartlens.events.text import tidy
+from cartlens.events.text import name_key, tidy
 from cartlens.events.times import CLOCK
 from cartlens.phrasing import listed
-
-DEFAULT_GAP_MINUTES = 30
 
 
 def make_plan(tables: Sequence[Columns], given: Mapping) -> Plan:
@@ -27,9 +25,9 @@ def make_plan(tables: Sequence[Columns], given: Mapping) -> Plan:
     chains: dict[str, list[str]] = {}
     shown: dict[str, Any] = dict(chosen)
     for columns in distinct:
-        used = {fold(name) for chain in chains.values() for name in chain}
+        used = {name_key(name) for chain in chains.values() for name in chain}
         for field, chain in _chains(columns, source, chosen).items():
-            if fresh := [name for name in chain if fold(name) not in used]:
+            if fresh := [name for name in chain if name_key(name) not in used]:
                 shown[field] = shown[field] if field in chains else _shown(fresh, columns)
                 chains[field] = chains.get(field, []) + fresh
     guessed = {field: shown.pop(field) for field in COLUMN_LABELS}
@@ -63,17 +61,17 @@ def guess_roles(names: Iterable[str], plan: Plan, *, must_find_goal: bool = True
     """Whole names are matched, whatever their case and separators. An unknown one is its own action."""
     mapping = plan.mapping
     known = {
-        fold(name): role
+        name_key(name): role
         for source in (PLAIN, plan.source)
         for role, names in source.roles.items()
         for name in names
     }
-    known |= {fold(name): role for name, role in mapping.roles.items()}
-    roles = {name: mapping.roles.get(name) or known.get(fold(tidy(name)), Role.OWN) for name in names}
+    known |= {name_key(name): role for name, role in mapping.roles.items()}
+    roles = {name: mapping.roles.get(name) or known.get(name_key(tidy(name)), Role.OWN) for name in names}
     if mapping.goal:
-        goals = [name for name in roles if fold(name) == fold(mapping.goal)]
+        goals = [name for name in roles if name_key(name) == name_key(mapping.goal)]
         # A saved mapping has met its goal before, so a log without it is one in which nobody converted.
-        is_saved = any(fold(name) == fold(mapping.goal) for name in mapping.roles)
+        is_saved = any(name_key(name) == name_key(mapping.goal) for name in mapping.roles)
         if must_find_goal and not goals and not is_saved:
             raise InputError(
                 f"No event is called {mapping.goal!r}. Choose the goal from: {listed(roles, most=25)}."
@@ -89,8 +87,8 @@ def _shown(chain: list[str], columns: Columns) -> str | None:
 
 
 def _matches(source: Source, columns: Columns) -> bool:
-    present = {fold(name) for name in (*columns.head.columns, *columns.table.names)}
-    return any(present.issuperset(map(fold, signature)) for signature in source.signatures)
+    present = {name_key(name) for name in (*columns.head.columns, *columns.table.names)}
+    return any(present.issuperset(map(name_key, signature)) for signature in source.signatures)
 
 
 def _declared(source: Source, field: str, columns: Columns) -> list[str]:
@@ -103,9 +101,9 @@ def _declared(source: Source, field: str, columns: Columns) -> list[str]:
 
 def _ordinary(field: str, columns: Columns) -> list[str]:
     """Columns with an ordinary name for a field: filled ones first, then those at the top level."""
-    nested = {fold(name.rpartition(".")[2]): name for name in reversed(columns.head.columns)}
+    nested = {name_key(name.rpartition(".")[2]): name for name in reversed(columns.head.columns)}
     names = PLAIN.columns.get(field, ())
-    found = [*map(columns.spelled, names), *(nested.get(fold(name)) for name in names)]
+    found = [*map(columns.spelled, names), *(nested.get(name_key(name)) for name in names)]
     usable = [name for name in found if name and columns.find(name)]
     if field in ("action", "time", "page"):
         usable.sort(key=lambda name: columns.head[name].isna().all())

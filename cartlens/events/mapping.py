@@ -80,3 +80,6 @@ class Mapping(Value):
 
     def to_text(self) -> str:
         return self.model_dump_json(indent=2, exclude_defaults=True) + "\n"
+
+
+DEFAULT_GAP_MINUTES = 30

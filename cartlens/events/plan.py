@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cartlens.errors import InputError
-from cartlens.events.actions import words
 from cartlens.events.columns import Columns
 from cartlens.events.mapping import COLUMN_LABELS, REMEDY, Mapping
 from cartlens.events.sources.source import Source
+from cartlens.events.text import words
 from cartlens.phrasing import listed
 
 OUTCOME_WORDS = frozenset(
     """revenue purchase purchases purchased bought buyer order orders transaction transactions transactionid
     converted conversion conversions total totals ltv outcome abandoned""".split()  # noqa: SIM905
 )
-RESERVED_NAMES = frozenset(("id", "visitor", "start", "day", "basket", "sessions"))
+# Columns of the stored tables, and arguments of a filter.
+RESERVED_NAMES = frozenset(
+    ("id", "visitor", "start", "day", "basket", "bought", "sessions", "since", "until", "self")
+)
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,11 @@ import numpy as np
 import pandas as pd
 
 from cartlens.events.actions import Action, Role
+from cartlens.flat import offsets_of, ranges
 from cartlens.values import Floats, Ints, Mask
 
 NO_PAGE = -1
 MICROSECONDS = 1_000_000
-
-
-def offsets_of(lengths: Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +74,15 @@ class Sessions:
     def has_basket(self) -> Mask:
         return self.count(self.with_role(Role.ADD)) > 0
 
+    @cached_property
+    def first_add(self) -> Ints:
+        """The position of each session's first add, or its length if it has none."""
+        return self.first(self.with_role(Role.ADD))
+
+    def busiest_pages(self, most: int) -> list[str]:
+        events = np.bincount(self.page + 1, minlength=len(self.pages) + 1)[1:]
+        return [self.pages[code] for code in np.argsort(-events, kind="stable")[:most] if events[code]]
+
     def arrivals(self) -> Mask:
         """The events that open a session, or whose page differs from that of the one before."""
         return (self.position == 0) | (self.page != np.roll(self.page, 1))
@@ -112,10 +118,8 @@ class Sessions:
         chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
         starts = self.offsets[chosen]
         lengths = self.offsets[chosen + 1] - starts
-        offsets = offsets_of(lengths)
-        events = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
         return replace(
-            self._with_events(events, offsets),
+            self._with_events(ranges(starts, lengths), offsets_of(lengths)),
             table=self.table.take(chosen).reset_index(drop=True),
             context=self.context.take(chosen).reset_index(drop=True),
         )
@@ -127,6 +131,10 @@ class Sessions:
     def head(self, lengths: Ints | int) -> Self:
         """Every session, cut to at most this many events."""
         return self.keep(self.position < np.broadcast_to(lengths, len(self))[self.owner])
+
+    def prefixes(self, events: Ints) -> Self:
+        """For each of these events, its session as it stood just after it."""
+        return self.take(self.owner[events]).head(self.position[events] + 1)
 
     def _with_events(self, events: Ints | Mask, offsets: Ints) -> Self:
         return replace(

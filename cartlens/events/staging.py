@@ -9,13 +9,12 @@ import pyarrow as pa
 
 from cartlens.errors import InputError
 from cartlens.events import limits, times
-from cartlens.events.actions import fold
 from cartlens.events.audit import MISSHAPEN, NO_ID, NO_NAME, NO_TIME
 from cartlens.events.columns import Columns, layouts
 from cartlens.events.engine import Engine
 from cartlens.events.mapping import COLUMN_LABELS, REMEDY
 from cartlens.events.plan import Plan
-from cartlens.events.text import PLACEHOLDERS
+from cartlens.events.text import PLACEHOLDERS, name_key
 
 NO_TEXT = "CAST(NULL AS STRING)"
 SOUND, BLANK = "sound", "blank"
@@ -86,8 +85,8 @@ def check_event_names(count: int) -> None:
 
 
 def _time_examples(plan: Plan, head: pd.DataFrame) -> pd.Series:
-    names = {fold(name) for name in plan.chains["time"]}
-    return pd.Series([text for name in head if fold(name) in names for text in head[name]], dtype="str")
+    names = {name_key(name) for name in plan.chains["time"]}
+    return pd.Series([text for name in head if name_key(name) in names for text in head[name]], dtype="str")
 
 
 def _picked_sql(columns: Columns, plan: Plan, examples: pd.Series) -> str:

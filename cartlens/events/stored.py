@@ -11,7 +11,8 @@ from cartlens.events.actions import Action
 from cartlens.events.audit import Audit
 from cartlens.events.log import EventLog
 from cartlens.events.mapping import Mapping
-from cartlens.events.sessions import NO_PAGE, Sessions, offsets_of
+from cartlens.events.sessions import NO_PAGE, Sessions
+from cartlens.flat import offsets_of
 from cartlens.values import Value
 
 CONTEXT = "context."

@@ -51,3 +51,17 @@ def amounts(texts: pd.Series) -> pd.Series:
     thousands, decimals = (".", ",") if commas > points else (",", ".")
     values = pd.to_numeric(digits.str.replace(thousands, "").str.replace(decimals, "."), errors="coerce")
     return values.astype(float).replace([np.inf, -np.inf], np.nan)
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of a name, whatever its case and separators.
+
+    >>> words("addToCart") == words("Add To Cart") == words("ADD_TO_CART") == ["add", "to", "cart"]
+    True
+    """
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def name_key(name: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    return "".join(words(name)) or name.strip()

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from cartlens.features.funnel import Step
+from cartlens.phrasing import format_seconds
 from cartlens.values import Value
 
 Unit = Literal["times", "seconds", "share", "number", "category"]
@@ -42,6 +43,11 @@ class Feature(Value):
     examples: tuple[str, ...] = ()
     source: str = ""
     categories: tuple[str, ...] = ()
+
+    @property
+    def is_motif(self) -> bool:
+        """Whether it has a place on a session's timeline."""
+        return bool(self.actions or self.page or self.shape)
 
     @property
     def detail(self) -> str:
@@ -83,11 +89,3 @@ class FeatureTable:
 
 def column_name(measure: str, *parts: str) -> str:
     return f"{measure}:{'>'.join(part.translate(_UNSAFE) for part in parts)}"
-
-
-def format_seconds(seconds: float) -> str:
-    if seconds < 9.5:
-        return f"{seconds:.2g} s" if seconds >= 0.1 else "0 s"
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{round(seconds / 60, 1):g} min" if seconds < 5400 else f"{round(seconds / 3600, 1):g} h"

@@ -7,6 +7,7 @@ import numpy as np
 
 from cartlens.events.actions import Role
 from cartlens.events.sessions import NO_PAGE, Sessions
+from cartlens.flat import running_maximum
 from cartlens.values import Ints, Mask, Value
 
 BUYERS_WHO_PASS = 0.9
@@ -59,9 +60,7 @@ class Funnel(Value):
         for number, stage in enumerate(self.stages, start=1):
             for step in stage:
                 own[step.events(sessions) & counted] = number
-        # Lifting each session above the one before lets one running maximum serve them all.
-        floor = sessions.owner.astype(np.int64) * (len(self.stages) + 2)
-        return (np.maximum.accumulate(floor + own) - floor).astype(np.int16)
+        return running_maximum(own, sessions.owner).astype(np.int16)
 
 
 def detect_steps(training: Sessions) -> list[Step]:
@@ -104,7 +103,7 @@ def arrange(steps: list[Step], training: Sessions) -> Funnel:
 
 def _from_first_add(sessions: Sessions) -> Mask:
     """A sign-in before the basket is filled is no step towards checkout. With no add, every event counts."""
-    first_add = np.where(sessions.has_basket, sessions.first(sessions.with_role(Role.ADD)), 0)
+    first_add = np.where(sessions.has_basket, sessions.first_add, 0)
     return sessions.position >= first_add[sessions.owner]
 
 

@@ -62,7 +62,7 @@ class Lens(Value):
         if self.window == Window.BEFORE_CHECKOUT:
             return everyone, seen
         further = self.events if self.window == Window.AFTER_ADD else 0
-        return everyone, seen.head(seen.first(seen.with_role(Role.ADD)) + 1 + further)
+        return everyone, seen.head(seen.first_add + 1 + further)
 
     def _symbols(self, sessions: Sessions) -> Sessions:
         return as_paper_actions(sessions) if self.paper_actions else sessions

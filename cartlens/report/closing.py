@@ -4,30 +4,18 @@ from collections.abc import Iterator
 
 from cartlens.charts.findings import METHOD
 from cartlens.errors import NotEnoughData
-from cartlens.report.section import Row, Section, Tone
-from cartlens.study.assessment import assess
+from cartlens.report.section import Row, Section
+from cartlens.study.assessment import SOURCE, assess, overall
 from cartlens.study.scope import Scope
 from cartlens.study.study import Study
-
-_TONES: dict[str, Tone] = {"Met": "good", "Partly met": "accent", "Not met": "bad"}
 
 
 def assessment(study: Study) -> Iterator[Section]:
     scope, criteria = Scope.of_model(study), assess(study)
-    met = sum(criterion.verdict == "Met" for criterion in criteria)
-    rows = [
-        Row(
-            one.name,
-            one.question,
-            one.verdict,
-            _TONES[one.verdict],
-        )
-        for one in criteria
-    ]
     yield Section(
-        f"This analysis meets {met} of the {len(criteria)} criteria",
-        "Tomescu (2020) sets five tests for whether an explanation can point to dissatisfaction.",
-        rows=tuple(rows),
+        overall(criteria),
+        SOURCE,
+        rows=tuple(Row(one.name, one.question, one.verdict, one.tone) for one in criteria),
         detail=tuple(f"{one.name}: {one.evidence} {one.remedy}".strip() for one in criteria),
         footer=scope.label,
     )
@@ -53,9 +41,9 @@ def limits(study: Study, has_baskets: bool, gaps: list[str]) -> Section:
     if gaps:
         rows.append(Row("Left out", gaps[0]))
     warnings = [note.text for note in study.log.audit.notes() if note.level == "warning"]
-    if study.store.manifest().simulated:
+    if study.is_simulated:
         rows.append(Row("The log", "It is simulated, so none of this describes a real shop."))
-    elif warnings and study.sessions.actions:
+    elif warnings and study.has_events:
         # What follows a warning's first sentence is advice for the analyst.
         rows.append(Row("The log", " ".join(f"{text.split('. ')[0].rstrip('.')}." for text in warnings[:2])))
         detail += warnings

@@ -1,22 +1,16 @@
 """What one slide, page or screen shows. All text is plain."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from cartlens.phrasing import Tone
 from cartlens.report.figures import Figure
-
-Tone = Literal["", "good", "bad", "accent"]
+from cartlens.study.headlines import Fact
 
 
 class Panel(NamedTuple):
     figure: Figure
     caption: str = ""
-
-
-class Fact(NamedTuple):
-    label: str
-    value: str
-    detail: str
 
 
 class Row(NamedTuple):

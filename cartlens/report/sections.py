@@ -15,17 +15,17 @@ def sections(study: Study, *, ids: bool = False, story: bool = False) -> list[Se
     """A cover, then the pins; or the automatic story, if there are none or it is asked for."""
     pins = () if story else read_pins(study.store)
     body = [pinned(pin) for pin in pins] or tell(study)
-    simulated = "Simulated data" * study.store.manifest().simulated
+    simulated = "Simulated data" if study.is_simulated else ""
 
     def signed(section: Section) -> Section:
-        session = section.session * ids
+        session = section.session if ids else ""
         footer = _line(simulated, section.footer, session and f"Session {session}")
         return replace(section, footer=footer, session=session)
 
     # Each pin has its own filter, in its own footer.
     about = _line(
         study.name,
-        simulated * ("simulated" not in study.name.lower()),
+        "" if "simulated" in study.name.lower() else simulated,
         _period(study),
         "" if pins else study.filters.label,
     )
@@ -50,9 +50,7 @@ def pinned(pin: Pin) -> Section:
 
 def _period(study: Study) -> str:
     audit = study.log.audit
-    return f"Log of {day_label(audit.first_day)} to {day_label(audit.last_day)}" * bool(
-        study.sessions.actions
-    )
+    return f"Log of {day_label(audit.first_day)} to {day_label(audit.last_day)}" if study.has_events else ""
 
 
 def _line(*parts: str) -> str:

@@ -15,8 +15,8 @@ from cartlens.explain.distributions import distribution
 from cartlens.phrasing import percent, roughly
 from cartlens.report import figures
 from cartlens.report.closing import assessment, limits
-from cartlens.report.section import Fact, Panel, Row, Section
-from cartlens.study.headlines import basket_headline, road, road_caution
+from cartlens.report.section import Panel, Row, Section
+from cartlens.study.headlines import Fact, basket_headline, road, road_caution
 from cartlens.study.scope import Scope
 from cartlens.study.session import SessionView, pattern_in
 from cartlens.study.study import Study
@@ -31,7 +31,8 @@ def tell(study: Study) -> list[Section]:
     """A part for which there is too little data is left out, and the last section says why."""
     has_baskets = study.totals(basket_only=True).sessions > 0
     told, gaps = [_headline(study) if has_baskets else _plain_headline(study)], []
-    for part in (*(_funnel, _findings) * has_baskets, _drivers, _effects, _session, _quality, assessment):
+    of_baskets = (_funnel, _findings) if has_baskets else ()
+    for part in (*of_baskets, _drivers, _effects, _session, _quality, assessment):
         try:
             told += part(study)
         except NotEnoughData as error:
@@ -42,7 +43,10 @@ def tell(study: Study) -> list[Section]:
 def _showing(scope: Scope, *charts: Chart, title: str = "", lead: str = "") -> Section:
     """A chart's own reading goes to the speaker when a plainer `lead` takes its place."""
     captioned = len(charts) > 1
-    panels = [Panel(figures.from_json(figures.to_json(one.figure)), one.title * captioned) for one in charts]
+    panels = [
+        Panel(figures.from_json(figures.to_json(one.figure)), one.title if captioned else "")
+        for one in charts
+    ]
     lead = lead or charts[0].reading
     said = dict.fromkeys(text for chart in charts for text in (chart.reading, chart.method))
     return Section(
@@ -71,7 +75,7 @@ def _headline(study: Study) -> Section:
         claim,
         "A friction is a behaviour after which fewer shoppers buy. Each is a lead, not proof of a cause. "
         f"{study.baskets.sampling_note}".strip(),
-        tuple(Fact(*fact) for fact in facts),
+        facts,
         tuple(leads) or (Row("No friction stands out from chance", found.detectable.text),),
         detail=(findings.METHOD, *found.notes),
         footer=scope.label,
@@ -141,9 +145,8 @@ def _effects(study: Study) -> Iterator[Section]:
     ranked = map(contributions.table.feature, study.importance(shuffle=False).ranked()["feature"])
     on_road = road(study)
     # What shoppers do comes before who they are, as that is what a design can change.
-    for feature in sorted(ranked, key=lambda one: one.family == "context" or one.page in on_road)[
-        :TOP_EFFECTS
-    ]:
+    changeable_first = sorted(ranked, key=lambda one: one.family == "context" or one.page in on_road)
+    for feature in changeable_first[:TOP_EFFECTS]:
         name = feature.name
         if study.settings.reads_events:
             spread = distribution(feature, contributions.table.values[name], study.explained_outcomes())
@@ -198,4 +201,4 @@ def _caution(study: Study) -> str:
         is_guessing = study.evaluation().may_be_guessing
     except NotEnoughData:
         return " There are too few buyers or abandoners here to judge the model."
-    return " The model is no better than guessing, so read nothing into this." * is_guessing
+    return " The model is no better than guessing, so read nothing into this." if is_guessing else ""

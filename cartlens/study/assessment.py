@@ -1,13 +1,15 @@
 """The thesis's five criteria for an explanation (Tomescu 2020, Figure 4), checked against a study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from cartlens.errors import NotEnoughData
+from cartlens.features.feature import Feature
 from cartlens.features.windows import Window
+from cartlens.phrasing import Tone
 from cartlens.study.study import Study
 
 Verdict = Literal["Met", "Partly met", "Not met"]
@@ -15,6 +17,8 @@ Judgement = tuple[Verdict, str, str]
 
 FEWEST_TO_CONTRAST = 30
 TOP_FEATURES = 5
+SOURCE = "Tomescu (2020) sets five tests for whether an explanation can point to dissatisfaction."
+_TONES: dict[Verdict, Tone] = {"Met": "good", "Partly met": "accent", "Not met": "bad"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,15 @@ class Criterion:
     verdict: Verdict
     evidence: str
     remedy: str
+
+    @property
+    def tone(self) -> Tone:
+        return _TONES[self.verdict]
+
+
+def overall(criteria: Sequence[Criterion]) -> str:
+    met = sum(criterion.verdict == "Met" for criterion in criteria)
+    return f"This analysis meets {met} of the {len(criteria)} criteria"
 
 
 def assess(study: Study) -> list[Criterion]:
@@ -37,7 +50,7 @@ def assess(study: Study) -> list[Criterion]:
 
 
 def _intent(study: Study) -> Judgement:
-    if not study.sessions.actions:
+    if not study.has_events:
         return "Not met", "This study is a table with no events.", "Keep only basket sessions in the table."
     everyone, baskets = study.totals(basket_only=False).sessions, study.totals(basket_only=True).sessions
     if study.settings.basket_only:
@@ -109,21 +122,19 @@ def _features(study: Study) -> Judgement:
         return "Partly met", evidence, "Choose a feature model with the temporal family."
     space = study.run.record.space
     considered = [*space.features, *(stand_in.dropped for stand_in in space.stand_ins)]
-    aspects = [
-        "temporal"
-        if one.unit == "seconds"
-        else "sequential"
-        if one.shape or len(one.actions) > 1
-        else "static"
-        for one in considered
-        if one.actions or one.page or one.shape or one.family in ("static", "temporal")
-    ]
+    aspects = [_aspect(one) for one in considered if one.is_motif or one.family in ("static", "temporal")]
     counts = {aspect: aspects.count(aspect) for aspect in ("static", "temporal", "sequential")}
     evidence = "Features considered: " + ", ".join(f"{count} {name}" for name, count in counts.items()) + "."
     lacking = [aspect for aspect, count in counts.items() if not count]
     if not lacking:
         return "Met", evidence, ""
     return "Partly met" if aspects else "Not met", evidence, f"Add to the feature set: {', '.join(lacking)}."
+
+
+def _aspect(feature: Feature) -> str:
+    if feature.unit == "seconds":
+        return "temporal"
+    return "sequential" if feature.shape or len(feature.actions) > 1 else "static"
 
 
 _CRITERIA: list[tuple[str, str, Callable[[Study], Judgement]]] = [

@@ -10,7 +10,7 @@ from cartlens.errors import NotEnoughData
 from cartlens.events.sessions import Sessions
 from cartlens.explain import findings as search
 from cartlens.explain.findings import Finding, Findings, Pattern
-from cartlens.explain.journeys import By, Moves, aligned_steps, funnel_table, furthest_stage
+from cartlens.explain.journeys import By, Traffic, aligned_steps, funnel_table, furthest_stage
 from cartlens.features.funnel import Funnel
 from cartlens.study.cohort import sample
 from cartlens.study.filters import Filters
@@ -23,7 +23,7 @@ from cartlens.values import Ints, Value
 MOST_TRACED = 20_000
 
 
-class Examples(Value):
+class _ExamplePairs(Value):
     """Session ids: one with the pattern, and a similar one with the other outcome."""
 
     pairs: tuple[tuple[str, str | None], ...] = ()
@@ -52,10 +52,12 @@ class Baskets:
 
     @property
     def sampling_note(self) -> str:
+        if self.stands_for == 1:
+            return ""
         return (
             f"Sessions are counted in a seeded sample of one basket session in {self.stands_for:.1f}. "
             "Lost purchases are scaled up to the whole log."
-        ) * (self.stands_for > 1)
+        )
 
     @cached_property
     def traced(self) -> Sessions:
@@ -77,17 +79,17 @@ class Baskets:
     def examples(self, finding: Finding) -> tuple[tuple[str, str | None], ...]:
         pattern = finding.pattern
 
-        def choose() -> Examples:
+        def choose() -> _ExamplePairs:
             sessions = self.traced
             if not len(pattern.occurrences(sessions, self.funnel).last):
                 sessions = self._searched[0]
             ids = sessions.table["id"]
             pairs = search.examples(sessions, self.funnel, pattern, buys=finding.effect > 0)
-            return Examples(
+            return _ExamplePairs(
                 pairs=tuple((ids[row], None if other is None else ids[other]) for row, other in pairs)
             )
 
-        return self.store.value(self._name(f"{pattern.key}-examples.json"), Examples, choose).pairs
+        return self.store.value(self._name(f"{pattern.key}-examples.json"), _ExamplePairs, choose).pairs
 
     def weekly(self, pattern: Pattern) -> pd.DataFrame:
         name = self._name(f"{pattern.key}-weekly.parquet")
@@ -104,20 +106,20 @@ class Baskets:
         furthest = _furthest(self.store, self.settings)[self.rows]
         return funnel_table(furthest, self.funnel.labels(sessions), segment)
 
-    def moves(self, by: By) -> Moves:
-        return self._page_moves if by == "page" else self._action_moves
+    def traffic(self, by: By) -> Traffic:
+        return self._page_traffic if by == "page" else self._action_traffic
 
     @cached_property
     def aligned_steps(self) -> pd.DataFrame:
         return aligned_steps(self.traced)
 
     @cached_property
-    def _page_moves(self) -> Moves:
-        return Moves.of(self.traced, "page")
+    def _page_traffic(self) -> Traffic:
+        return Traffic.of(self.traced, "page")
 
     @cached_property
-    def _action_moves(self) -> Moves:
-        return Moves.of(self.traced, "action")
+    def _action_traffic(self) -> Traffic:
+        return Traffic.of(self.traced, "action")
 
     @property
     def _searched(self) -> tuple[Sessions, Funnel]:

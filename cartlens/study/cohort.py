@@ -35,9 +35,8 @@ class Cohort:
     def split(self, fold: int, seed: int) -> tuple[Ints, Ints]:
         """Training rows and held-out rows; a seeded sample of either past its limit."""
         held_out = self._folds == fold
-        return sample(self.rows[~held_out], MOST_TRAINING, seed), sample(
-            self.rows[held_out], MOST_HELD_OUT, seed
-        )
+        training = sample(self.rows[~held_out], MOST_TRAINING, seed)
+        return training, sample(self.rows[held_out], MOST_HELD_OUT, seed)
 
     @cached_property
     def _folds(self) -> Ints:
@@ -45,9 +44,9 @@ class Cohort:
 
 
 def sample(rows: Ints, most: int, seed: int) -> Ints:
-    return (
-        rows if len(rows) <= most else np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
-    )
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
 def members(sessions: Sessions, settings: Settings) -> Mask:

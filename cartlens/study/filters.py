@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from cartlens.errors import InputError
 from cartlens.events.sessions import Sessions
-from cartlens.features.families.context import context_label
-from cartlens.phrasing import day_label
+from cartlens.phrasing import context_label, day_label
 from cartlens.values import Mask, Value
 
 
@@ -28,18 +28,14 @@ class Filters(Value):
     ) -> Self:
         """With these columns and dates replaced. No values for a column means any."""
         chosen = dict(self.segment) | {
-            column: (values,) if isinstance(values, str) else tuple(sorted(values))
+            column: tuple(sorted(map(str, values if is_list_like(values) else [values])))
             for column, values in segment.items()
         }
-        try:
-            since, until = (date.fromisoformat(str(day)[:10]) if day else None for day in (since, until))
-        except ValueError as error:
-            raise InputError(f"Write the dates of a filter as 2026-03-31, not {since or until!r}.") from error
         return self.model_validate(
             {
                 "segment": sorted((column, values) for column, values in chosen.items() if values),
-                "since": since or self.since,
-                "until": until or self.until,
+                "since": _day(since) or self.since,
+                "until": _day(until) or self.until,
                 "without_days": self.without_days,
             }
         )
@@ -68,9 +64,16 @@ class Filters(Value):
         period = [
             f"{word} {day_label(day)}" for word, day in (("from", self.since), ("to", self.until)) if day
         ]
-        broken = "without the days of broken tracking" * bool(self.without_days)
+        broken = "without the days of broken tracking" if self.without_days else ""
         return "; ".join(filter(None, [*parts, " ".join(period), broken]))
 
 
 def segment_columns(context: pd.DataFrame) -> list[str]:
     return list(context.select_dtypes("category").columns)
+
+
+def _day(given: date | str | None) -> date | None:
+    try:
+        return date.fromisoformat(str(given)[:10]) if given else None
+    except ValueError as error:
+        raise InputError(f"Write the dates of a filter as 2026-03-31, not {given!r}.") from error

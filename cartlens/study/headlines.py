@@ -1,33 +1,39 @@
 """What the dashboard and the reports both say first."""
 
+from typing import NamedTuple
+
 from cartlens.explain.importance import Importance
 from cartlens.phrasing import percent
 from cartlens.study.study import Study
 
 
-def basket_headline(study: Study) -> tuple[str, list[tuple[str, str, str]]]:
-    """The claim, and four facts: each a label, a value and a line of detail."""
+class Fact(NamedTuple):
+    label: str
+    value: str
+    detail: str
+
+
+def basket_headline(study: Study) -> tuple[str, tuple[Fact, ...]]:
+    """The claim, and the facts behind it."""
     found, everyone = study.findings(), study.totals(basket_only=False).sessions
     sessions, buyers = study.totals(basket_only=True)
     abandoned = percent(1 - buyers / sessions)
-    return f"{abandoned} of baskets are abandoned", [
-        ("Filled a basket", f"{sessions:,}", f"{percent(sessions / everyone)} of {everyone:,} sessions"),
-        ("Bought", f"{buyers:,}", f"{percent(buyers / sessions)} of basket sessions"),
-        ("Abandoned", f"{sessions - buyers:,}", f"{abandoned} of basket sessions"),
-        ("Frictions found", f"{len(found.frictions)}", f"among {found.tried:,} patterns tested"),
-    ]
+    return f"{abandoned} of baskets are abandoned", (
+        Fact("Filled a basket", f"{sessions:,}", f"{percent(sessions / everyone)} of {everyone:,} sessions"),
+        Fact("Bought", f"{buyers:,}", f"{percent(buyers / sessions)} of basket sessions"),
+        Fact("Abandoned", f"{sessions - buyers:,}", f"{abandoned} of basket sessions"),
+        Fact("Frictions found", f"{len(found.frictions)}", f"among {found.tried:,} patterns tested"),
+    )
 
 
 def road(study: Study) -> tuple[str, ...]:
     """Pages such as the sign-in, which too many buyers skip for a funnel step, but which only lead to one."""
-    return study.unfiltered().findings().road if study.log.audit.basket_sessions else ()
+    return study.unfiltered().findings().road if study.has_baskets else ()
 
 
 def road_caution(study: Study, importance: Importance) -> str:
     """A sentence, if such a page is among the top drivers."""
-    top, on_road = (
-        map(importance.contributions.table.feature, importance.ranked()["feature"].head(5)),
-        road(study),
-    )
+    top = map(importance.contributions.table.feature, importance.ranked()["feature"].head(5))
+    on_road = road(study)
     pages = dict.fromkeys(feature.page for feature in top if feature.page and feature.page in on_road)
-    return f"Being on {' or '.join(pages)} is partly just being on the way to checkout." * bool(pages)
+    return f"Being on {' or '.join(pages)} is partly just being on the way to checkout." if pages else ""

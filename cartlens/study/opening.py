@@ -42,7 +42,7 @@ def analyze(
     # Analysing a log again keeps the funnel steps and page groups that the analyst has edited.
     edits = store.manifest().settings.edits()
     study = Study(store, Settings().but(**edits | settings), progress=portion(progress, 0.4, 0.6))
-    prepare(study, portion(progress, 0.6, 1))
+    precompute(study, portion(progress, 0.6, 1))
     study.save()
     return Study(store, study.settings)
 
@@ -67,7 +67,7 @@ def demo_study() -> Study:
     return study_in(Workspace().create(DEMO_NAME, read_log(simulate_shop()), Settings(), simulated=True))
 
 
-def prepare(study: Study, progress: Progress = silent) -> None:
+def precompute(study: Study, progress: Progress = silent) -> None:
     """Compute and store all that the first look at each page needs."""
     run = study.run
     progress(0.0, "Explaining each session")
@@ -80,15 +80,15 @@ def prepare(study: Study, progress: Progress = silent) -> None:
     if study.settings.repeats > 1:
         progress(0.6, "Repeating the split")
         repeated(Study(study.store, study.settings))
-    if study.log.audit.basket_sessions:
+    if study.has_baskets:
         progress(0.7, "Searching for findings")
         study.findings()
 
 
-def prepared(study: Study, progress: Progress = silent) -> Study:
+def precomputed(study: Study, progress: Progress = silent) -> Study:
     """For the dashboard, where a log with too little to learn from still has an audit to show."""
     with suppress(NotEnoughData):
-        prepare(study, progress)
+        precompute(study, progress)
     return study
 
 

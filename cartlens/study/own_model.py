@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from cartlens.errors import InputError
-from cartlens.explain.scoring import PROBABILITY, prepare
+from cartlens.explain.scoring import prepare
 from cartlens.features.families import FAMILIES
-from cartlens.features.families.context import context_label
 from cartlens.features.feature import Feature
 from cartlens.features.space import FeatureSpace
 from cartlens.models.imported.model import ImportedModel, open_model_file
-from cartlens.phrasing import listed
+from cartlens.phrasing import context_label, listed
 from cartlens.study import imported
 from cartlens.study.cohort import MOST_HELD_OUT, sample
 from cartlens.study.pipeline import RunRecord, feature_options, observed, run_name, split_of, write_run
@@ -28,10 +27,8 @@ def import_model(study: Study, path: Path | str) -> Study:
     """Add a model that was trained on `study.features()` without its held-out rows."""
     model, settings = open_model_file(path), study.settings
     training_rows, held_out_rows = split_of(study.store, settings)
-    training, options = (
-        observed(study.store, settings, training_rows),
-        feature_options(settings, study.cohort.lens),
-    )
+    training = observed(study.store, settings, training_rows)
+    options = feature_options(settings, study.cohort.lens)
     known = {
         feature.name: feature for family in FAMILIES.values() for feature in family.learn(training, options)
     }
@@ -55,18 +52,14 @@ def import_model_with_table(
     bought = outcomes(frame, label)
     log = as_log(model.prepare(frame), bought)
     features = tuple(_as_given(column, values) for column, values in log.sessions.context.items())
-    model.score(FeatureSpace(features=features).table(log.sessions).values)
+    space = FeatureSpace(features=features)
+    model.score(
+        space.table(log.sessions).values
+    )  # refuses a table that it cannot score, before any is stored
     settings = Settings(basket_only=False, features=("context",))
     study = Study(Workspace().create(name or Path(path).stem, log, settings), settings)
     everyone = np.arange(len(bought))
-    explained = _add(
-        study,
-        model,
-        Path(path),
-        FeatureSpace(features=features),
-        everyone,
-        sample(everyone, MOST_HELD_OUT, 0),
-    )
+    explained = _add(study, model, Path(path), space, everyone, sample(everyone, MOST_HELD_OUT, 0))
     explained.save()
     return explained
 
@@ -87,13 +80,12 @@ def _add(
     study: Study, model: ImportedModel, path: Path, space: FeatureSpace, training: Ints, held_out: Ints
 ) -> Study:
     store = study.store
-    identity = hashlib.sha256(path.read_bytes() + key_of(study.settings.for_cohort()).encode()).hexdigest()[
-        :12
-    ]
+    cohort = key_of(study.settings.for_cohort())
+    identity = hashlib.sha256(path.read_bytes() + cohort.encode()).hexdigest()[:12]
     settings = study.settings.but(model=IMPORTED + identity, repeats=1)
     inputs = model.prepare(space.table(observed(store, study.settings, held_out)).values)
     scorer = prepare(model.estimator, inputs)[0]
-    probability = scorer.convert(scorer.score(inputs), PROBABILITY)
+    probability = scorer.probability(inputs)
     record = RunRecord(
         settings=settings.for_run(),
         lens=study.cohort.lens,
@@ -106,13 +98,14 @@ def _add(
         write_run(store, folder, record, held_out, probability)
         model.save(folder)
 
-    def listed(known: imported.ImportedModels) -> imported.ImportedModels:
+    def with_entry(known: imported.ImportedModels) -> imported.ImportedModels:
         others = [one for one in known.models if one.settings.model != settings.model]
         taken = {one.label for one in others}
         label = f"Imported: {path.name}"
-        label += f" ({identity[:4]})" * (label in taken)
+        if label in taken:
+            label += f" ({identity[:4]})"
         return imported.ImportedModels(models=(*others, imported.Entry(label=label, settings=settings)))
 
     store.once(run_name(settings), write)
-    store.update(imported.FILE, imported.ImportedModels, listed)
+    store.update(imported.FILE, imported.ImportedModels, with_entry)
     return Study(store, settings)

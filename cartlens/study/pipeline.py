@@ -109,7 +109,7 @@ def train_run(store: Store, settings: Settings, progress: Progress, folder: Path
     training = observed(store, settings, training_rows)
     if settings.unfinished:
         events = np.flatnonzero(training.position < LONGEST_PREFIX)
-        training = prefixes(training, sample(events, MOST_PREFIXES, settings.seed))
+        training = training.prefixes(sample(events, MOST_PREFIXES, settings.seed))
     space, examples = learn_examples(training, settings, lens)
     trained = train(settings.model, examples, settings.recipe, portion(progress, 0.15, 0.95))
     progress(0.95, "Scoring held-out sessions")
@@ -132,11 +132,6 @@ def write_run(store: Store, folder: Path, record: RunRecord, rows: Ints, probabi
     (folder / "run.json").write_text(record.model_dump_json(), encoding="utf-8")
     length = original_lengths(store.log().sessions.take(rows), record.settings.paper_actions)
     save_arrays(folder / "held_out.npz", HeldOut(rows, probability, length))
-
-
-def prefixes(sessions: Sessions, events: Ints) -> Sessions:
-    """For each of these events, its session as it stood just after it."""
-    return sessions.take(sessions.owner[events]).head(sessions.position[events] + 1)
 
 
 @lru_cache(maxsize=2)

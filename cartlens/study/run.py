@@ -6,22 +6,23 @@ from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from cartlens.errors import InputError
 from cartlens.events.sessions import Sessions
 from cartlens.explain.attribution import ShapValues, shap_values
-from cartlens.explain.contributions import Contributions, Scale, by_motif
+from cartlens.explain.contributions import Contributions, by_motif
 from cartlens.explain.effects import AccumulatedEffects, ale
 from cartlens.explain.evaluation import Evaluation
 from cartlens.explain.permutation import PermutationImportance, permutation_importance
-from cartlens.explain.scoring import PROBABILITY, Scorer, prepare
+from cartlens.explain.scoring import Scorer, prepare
 from cartlens.features.families import FAMILIES
 from cartlens.features.feature import FeatureTable
 from cartlens.features.space import correlated_groups
 from cartlens.models.base import EventContributions, Examples, FeatureModel, Model, SequenceModel
+from cartlens.models.imported.model import ImportedModel
 from cartlens.models.kinds import KINDS
 from cartlens.models.raw_output import is_xgboost
+from cartlens.models.training import Trained
 from cartlens.progress import Progress, silent
 from cartlens.study.cohort import sample
 from cartlens.study.pipeline import HeldOut, RunRecord, run_name, sessions_of, train_run
@@ -35,7 +36,6 @@ T = TypeVar("T")
 
 # Models with no quick exact explanation are explained on a seeded sample of the held-out sessions.
 MOST_SLOWLY_EXPLAINED = 1_000
-_QUICK_MODELS = ("xgboost", "logistic")
 _EVALUATIONS_PER_SESSION = 4_000
 
 
@@ -52,8 +52,6 @@ class Run:
     def model(self) -> Model:
         with self.store.reading(self.name) as folder:
             if self.settings.is_imported:
-                from cartlens.models.imported.model import ImportedModel
-
                 return ImportedModel.load(folder)
             return KINDS[self.settings.model].model_class().load(folder)
 
@@ -66,8 +64,10 @@ class Run:
     @cached_property
     def explained_rows(self) -> Ints:
         """The log's sessions that the stored explanations cover."""
-        is_quick = self.settings.model in _QUICK_MODELS and self.settings.reduce == "none"
-        is_quick |= self.settings.is_imported and is_xgboost(cast(FeatureModel, self.model).estimator)
+        if self.settings.is_imported:
+            is_quick = is_xgboost(cast(FeatureModel, self.model).estimator)
+        else:
+            is_quick = KINDS[self.settings.model].explains_quickly and self.settings.reduce == "none"
         if is_quick or self.settings.reads_events:
             return self.held_out.rows
         return sample(self.held_out.rows, MOST_SLOWLY_EXPLAINED, self.settings.seed)
@@ -88,9 +88,8 @@ class Run:
         """The chance of a purchase for any sessions that were seen through this run's window."""
         values = self.record.space.table(sessions).values
         if isinstance(self.model, FeatureModel):
-            return self.scorer.convert(self.scorer.score(self.inputs(values)), PROBABILITY)
-        calibration = self.record.calibration
-        return expit(calibration.slope * self.model.raw(Examples(sessions, values)) + calibration.intercept)
+            return self.scorer.probability(self.inputs(values))
+        return Trained(self.model, self.record.calibration).probability(Examples(sessions, values))
 
     def explain(self, sessions: Sessions, motif_size: int = 2) -> Contributions:
         """Contributions for any sessions that were seen through this run's window."""
@@ -150,7 +149,7 @@ class Run:
 
     def inputs(self, values: pd.DataFrame) -> pd.DataFrame:
         """Feature values in the types that the estimator was trained on."""
-        return cast(Any, self.model).prepare(values) if self.settings.is_imported else values
+        return self.model.prepare(values) if isinstance(self.model, ImportedModel) else values
 
     def remember(self, name: str, compute: Callable[[], T]) -> T:
         if name not in self._results:
@@ -186,4 +185,4 @@ def _open(store: Store, name: str) -> Run:
 def _contributions(table: FeatureTable, shap: ShapValues) -> Contributions:
     order = [shap.features.index(feature.name) for feature in table.features]
     values = np.asarray(shap.values)[:, order]
-    return Contributions(table, values, shap.baseline, cast(Scale, shap.unit), shap.exact)
+    return Contributions(table, values, shap.baseline, shap.scale, shap.exact)

@@ -21,7 +21,7 @@ class Scope(Value):
     @classmethod
     def of_baskets(cls, study: Study) -> Self:
         sessions, buyers = study.totals(basket_only=True)
-        sampled = len(study.baskets) * (len(study.baskets) < sessions)
+        sampled = len(study.baskets) if len(study.baskets) < sessions else 0
         return cls(
             sessions=sessions, buyers=buyers, basket_only=True, sampled=sampled, filters=study.filters.label
         )
@@ -36,13 +36,15 @@ class Scope(Value):
             basket_only=study.settings.basket_only,
             filters=study.filters.label,
             model=study.model_label,
-            window=run.record.lens.label(study.sessions) if study.sessions.actions else "",
+            window=study.window_label,
             held_out=int(study.filters.mask(study.sessions)[run.held_out.rows].sum()),
         )
 
     @property
     def label(self) -> str:
-        cohort = f"{self.sessions:,} {'basket ' * self.basket_only}sessions, {self.buyers:,} buyers"
-        cohort += f" (from a sample of {self.sampled:,})" * bool(self.sampled)
+        kind = "basket sessions" if self.basket_only else "sessions"
+        cohort = f"{self.sessions:,} {kind}, {self.buyers:,} buyers"
+        if self.sampled:
+            cohort += f" (from a sample of {self.sampled:,})"
         model = self.model and f"{self.model}, tested on {self.held_out:,}"
         return " · ".join(filter(None, (cohort, self.filters, model, self.window)))

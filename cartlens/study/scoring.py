@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from cartlens.errors import InputError, NotEnoughData
-from cartlens.events.actions import Role, fold
+from cartlens.events.actions import Role
 from cartlens.events.log import EventLog
 from cartlens.events.mapping import Mapping
 from cartlens.events.reading import read_log
 from cartlens.events.sessions import NO_PAGE, Sessions
+from cartlens.events.text import name_key
 from cartlens.explain.contributions import Contributions
 from cartlens.features.page_groups import PageGroup, group_pages
 from cartlens.phrasing import listed
@@ -73,11 +74,9 @@ def _require_same_names(study: Study, sessions: Sessions) -> None:
         if column not in sessions.context:
             _refuse(column, [])
         if isinstance(own.context[column].dtype, pd.CategoricalDtype):
-            names, counts = (
-                set(map(fold, own.context[column].cat.categories)),
-                sessions.context[column].value_counts(),
-            )
-            unknown = counts[[fold(str(value)) not in names for value in counts.index]]
+            names = set(map(name_key, own.context[column].cat.categories))
+            counts = sessions.context[column].value_counts()
+            unknown = counts[[name_key(str(value)) not in names for value in counts.index]]
             if unknown.sum() > counts.sum() / 2:
                 _refuse(column, list(unknown.index))
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from cartlens.errors import InputError, NotEnoughData
 from cartlens.events.sessions import Sessions
-from cartlens.explain.contributions import Scale
-from cartlens.explain.evaluation import OUTCOMES
+from cartlens.explain.evaluation import CALLS
 from cartlens.explain.findings import Pattern
 from cartlens.explain.highlight import Highlight, highlight, locate
+from cartlens.explain.scale import Scale
 from cartlens.explain.similar import most_similar
 from cartlens.explain.what_if import Edit, edited
 from cartlens.features.feature import Feature
-from cartlens.study.pipeline import LONGEST_PREFIX, prefixes
+from cartlens.study.pipeline import LONGEST_PREFIX
 from cartlens.study.run import Run
 from cartlens.study.study import Study
 
@@ -61,7 +61,7 @@ class SessionView:
         seen = self.seen.head(LONGEST_PREFIX)
         if not len(seen.action):
             raise NotEnoughData("This session has no event in the window.")
-        probability = run.probability(prefixes(seen, np.arange(len(seen.action))))
+        probability = run.probability(seen.prefixes(np.arange(len(seen.action))))
         change = np.diff(probability, prepend=probability[0])
         # The turning point is the largest move in the direction in which the chance went overall.
         turn = np.argmax(change if probability[-1] >= probability[0] else -change)
@@ -124,7 +124,7 @@ def scored_sessions(
     rows, evaluation = run.held_out.rows[chosen], run.evaluation.take(chosen)
     table = study.sessions.table[["id", "start", "bought"]].take(rows).reset_index(drop=True)
     table["probability"] = evaluation.probability
-    table["call"] = pd.Categorical.from_codes(evaluation.outcomes(threshold), OUTCOMES)
+    table["call"] = pd.Categorical.from_codes(evaluation.calls(threshold), CALLS)
     table["events"] = evaluation.length
     return table
 

@@ -11,6 +11,7 @@ from cartlens.events.audit import Audit
 from cartlens.events.files.tables import read_table
 from cartlens.events.log import EventLog, digest_of
 from cartlens.events.mapping import Mapping
+from cartlens.events.plan import RESERVED_NAMES
 from cartlens.events.sessions import Sessions
 from cartlens.values import Mask
 
@@ -18,7 +19,7 @@ SOURCE = "A table with one row a session"
 MOST_ROWS = 2_000_000
 MOST_SEGMENT_VALUES = 30
 _YES, _NO = {"1", "1.0", "true", "t", "yes", "y"}, {"0", "0.0", "false", "f", "no", "n"}
-_RESERVED = {"day", "basket", "bought", "sessions", "since", "until"}
+_NO_DAY = date(1970, 1, 1)
 
 
 def read_session_table(path: Path) -> pd.DataFrame:
@@ -61,14 +62,14 @@ def as_log(prepared: pd.DataFrame, bought: Mask) -> EventLog:
     )
     rows, buyers, none = len(context), int(bought.sum()), np.array([], dtype=np.int64)
     table = pd.DataFrame({"id": [f"row {row}" for row in range(1, rows + 1)], "visitor": np.arange(rows)})
-    table = table.assign(start=np.datetime64(0, "us"), bought=bought, revenue=np.nan)
+    table = table.assign(start=np.datetime64(_NO_DAY, "us"), bought=bought, revenue=np.nan)
     sessions = Sessions(none, none, none, np.zeros(rows + 1, dtype=np.int64), table, context, (), ())
     few = [
         name
         for name, column in context.select_dtypes("category").items()
         if column.nunique() <= MOST_SEGMENT_VALUES
     ]
-    keys = context[[name for name in few if name not in _RESERVED][:6]].assign(
+    keys = context[[name for name in few if name not in RESERVED_NAMES][:6]].assign(
         day=table["start"], basket=False, bought=bought
     )
     totals = (
@@ -76,13 +77,17 @@ def as_log(prepared: pd.DataFrame, bought: Mask) -> EventLog:
         .loc[lambda counts: counts > 0]
         .reset_index(name="sessions")
     )
-    counts = dict.fromkeys(("rows_read", "events", "sessions", "journey_sessions", "sampled_sessions"), rows)
-    days = dict.fromkeys(("first_day", "last_day"), date(1970, 1, 1))
-    blank = {
-        name: 0 if field.annotation in (int, float) else () for name, field in Audit.model_fields.items()
-    }
-    texts = {"source": SOURCE, "ties_ordered_by": "", "set_aside": {}}
-    audit = Audit.model_validate(blank | counts | days | texts | {"buyers": buyers})
+    audit = Audit(
+        source=SOURCE,
+        rows_read=rows,
+        events=rows,
+        sessions=rows,
+        journey_sessions=rows,
+        sampled_sessions=rows,
+        buyers=buyers,
+        first_day=_NO_DAY,
+        last_day=_NO_DAY,
+    )
     return EventLog(
         sessions, audit, Mapping(), digest_of(sessions, totals), totals, np.ones(rows, dtype=bool)
     )

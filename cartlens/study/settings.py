@@ -10,7 +10,7 @@ from cartlens.features.families import FAMILIES
 from cartlens.features.funnel import Step
 from cartlens.features.page_groups import PageGroup
 from cartlens.features.windows import Window
-from cartlens.models.base import Recipe
+from cartlens.models.base import Balance, Recipe, Reduction
 from cartlens.models.kinds import KINDS
 from cartlens.values import Value
 
@@ -61,8 +61,8 @@ class Settings(Value):
     prune: bool = True
 
     model: str = "xgboost"
-    balance: Literal["none", "downsample", "weights"] = "none"
-    reduce: Literal["none", "pca", "umap"] = "none"
+    balance: Balance = "none"
+    reduce: Reduction = "none"
     tune: bool = False
     # Train on sessions cut at every event, so that the score is valid while a session is under way.
     unfinished: bool = False

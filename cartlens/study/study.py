@@ -63,6 +63,19 @@ class Study:
     def sessions(self) -> Sessions:
         return sessions_of(self.store, self.settings)
 
+    @property
+    def has_events(self) -> bool:
+        """False for an imported model's own table, which has one row a session."""
+        return bool(self.log.sessions.actions)
+
+    @property
+    def has_baskets(self) -> bool:
+        return self.log.audit.basket_sessions > 0
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.store.manifest().simulated
+
     def using(self, **settings: Any) -> Self:
         """Other settings, such as `model="forest"`. Their model is trained when first needed, and stored."""
         model = str(settings.get("model", self.settings.model))
@@ -120,6 +133,15 @@ class Study:
         return run_of(self.store, self.settings, self.progress)
 
     @property
+    def window_label(self) -> str:
+        return self.run.record.lens.label(self.sessions) if self.has_events else ""
+
+    @property
+    def funnel_step_names(self) -> list[str]:
+        """Those that the model leaves out, as the log spells them."""
+        return [step.name(self.sessions) for step in self.run.record.lens.funnel.steps]
+
+    @property
     def model_label(self) -> str:
         if self.settings.is_imported:
             return imported_models(self.store).named(self.settings.model).label
@@ -136,14 +158,16 @@ class Study:
         rows = self.cohort.rows[self.filters.mask(self.sessions)[self.cohort.rows]]
         return Counts(len(rows), int(self.sessions.bought[rows].sum()))
 
+    def daily_totals(self) -> pd.DataFrame:
+        """The rows of `EventLog.totals` that pass the filter."""
+        totals = self.log.totals
+        return totals[self.filters.matches(totals, totals["day"])]
+
     def totals(self, basket_only: bool) -> Counts:
         """Exact counts under the filter, however large the log."""
-        totals = self.log.totals
-        chosen = self.filters.matches(totals, totals["day"]) & (
-            totals["basket"].to_numpy() | (not basket_only)
-        )
-        sessions = totals["sessions"].to_numpy()
-        return Counts(int(sessions[chosen].sum()), int(sessions[chosen & totals["bought"].to_numpy()].sum()))
+        totals = self.daily_totals()
+        sessions = totals["sessions"].to_numpy() * (totals["basket"].to_numpy() | (not basket_only))
+        return Counts(int(sessions.sum()), int(sessions[totals["bought"].to_numpy()].sum()))
 
     def matching(self, rows: Ints) -> Mask:
         """Which of these held-out sessions pass the filter."""

@@ -2,24 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
 from cartlens.errors import CartlensError, NotEnoughData
+from cartlens.phrasing import Tone
 from cartlens.ui.links import put_in_link
 
-Tone = Literal["", "good", "bad", "accent"]
+
+def html(template: str, *values: object) -> Markup:
+    """HTML with a {} for each value. Values are escaped, unless they are Markup."""
+    return Markup(template).format(*values)
 
 
 def write(template: str, *values: object) -> None:
-    """HTML with a {} for each value. Values are escaped, unless they are Markup."""
-    st.html(str(Markup(template).format(*values)))
+    st.html(str(html(template, *values)))
 
 
 def joined(template: str, rows: Iterable[Sequence[object]]) -> Markup:
-    return Markup().join(Markup(template).format(*row) for row in rows)
+    return Markup().join(html(template, *row) for row in rows)
 
 
 def heading(title: str, lead: str = "") -> None:
@@ -39,7 +42,7 @@ def aside(text: str) -> None:
 
 
 def notice(text: str, warning: bool = False) -> None:
-    write('<div class="notice {}" role="status">{}</div>', "warning" * warning, text)
+    write('<div class="notice {}" role="status">{}</div>', "warning" if warning else "", text)
 
 
 def tiles(*facts: tuple[str, str, str]) -> None:
@@ -57,12 +60,19 @@ def chip_line(labels: Iterable[tuple[Tone, str]]) -> None:
     write('<div class="chip-line">{}</div>', chips(labels))
 
 
+def notes(rows: Iterable[tuple[Tone, str, str]]) -> None:
+    """Each is a verdict on a chip, and a sentence."""
+    write(
+        '<ul class="notes">{}</ul>', joined('<li><span class="chip {}">{}</span><span>{}</span></li>', rows)
+    )
+
+
 def ledger(header: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True) -> None:
     """A small table. With `numbers`, its last column is aligned to the right."""
     head, body = (f"<tr>{f'<{cell}>{{}}</{cell}>' * len(header)}</tr>" for cell in ("th", "td"))
     write(
         '<table class="ledger {}">{}{}</table>',
-        "numbers" * numbers,
+        "numbers" if numbers else "",
         joined(head, [header]),
         joined(body, rows),
     )

@@ -1,6 +1,5 @@
 """Compose a pattern from actions and pages, to have it tested like any finding."""
 
-import numpy as np
 import streamlit as st
 
 from cartlens.explain.findings import Move, Pattern, segments_of, stage_choices
@@ -15,8 +14,7 @@ _STAGES = {None: "Any, from the first add on", "basket": "Before checkout", "che
 
 def composer(study: Study) -> None:
     sessions, funnel = study.baskets.traced, study.baskets.funnel
-    visits = np.bincount(sessions.page + 1, minlength=len(sessions.pages) + 1)[1:]
-    pages = [sessions.pages[code] for code in np.argsort(-visits, kind="stable")[:MOST_PAGES] if visits[code]]
+    pages = sessions.busiest_pages(MOST_PAGES)
     labels = {action.key: action.label for action in sessions.actions}
     with st.form("composer"):
         moves = []

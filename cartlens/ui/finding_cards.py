@@ -9,7 +9,7 @@ from cartlens.charts.text import signed
 from cartlens.explain.findings import Finding, Pattern
 from cartlens.features.feature import Feature
 from cartlens.features.funnel import Step
-from cartlens.phrasing import day_label, roughly
+from cartlens.phrasing import Tone, day_label, roughly
 from cartlens.study.choices import set_composed, set_dismissed
 from cartlens.study.study import Study
 from cartlens.ui import blocks, navigation
@@ -34,10 +34,8 @@ def card(study: Study, finding: Finding, origin: Origin = "found", is_open: bool
 
 def _summary(finding: Finding) -> None:
     kind = "unclear" if not finding.significant else "friction" if finding.effect < 0 else "satisfaction"
-    size, of = (
-        f"{roughly(abs(finding.lost_conversions)):,}",
-        "lost purchases" if finding.effect < 0 else "extra purchases",
-    )
+    size = f"{roughly(abs(finding.lost_conversions)):,}"
+    of = "lost purchases" if finding.effect < 0 else "extra purchases"
     if not finding.significant:
         size, of = signed(100 * finding.effect, 0), "points; may be chance"
     blocks.write(
@@ -47,8 +45,8 @@ def _summary(finding: Finding) -> None:
     )
 
 
-def _evidence(finding: Finding) -> list[tuple[blocks.Tone, str]]:
-    chips: list[tuple[blocks.Tone, str]] = []
+def _evidence(finding: Finding) -> list[tuple[Tone, str]]:
+    chips: list[tuple[Tone, str]] = []
     if finding.began:
         chips.append(("accent", f"New since {day_label(finding.began)}"))
     halves = " and ".join(signed(100 * half, 0) for half in finding.halves if half is not None)
@@ -100,10 +98,7 @@ def _decisions(study: Study, pattern: Pattern, origin: Origin, key: str) -> None
             args=(study.store, pattern, False),
         )
         return
-    steps = {
-        Step(kind="page", key=move.page) if move.page else Step(kind="action", key=move.action or "")
-        for move in pattern.steps
-    } - set(study.baskets.funnel.steps)
+    steps = {move.parts[-1] for move in pattern.steps} - set(study.baskets.funnel.steps)
     with st.popover("Set aside", key=f"aside-{key}", size="small"):
         st.button(
             "Dismiss as trivial",

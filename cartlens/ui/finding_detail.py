@@ -23,9 +23,9 @@ def detail(study: Study, finding: Finding, origin: Origin) -> None:
     )
     where, when = st.columns(2)
     with where:
-        if len(finding.pages) == 1 and finding.pages[0][0] in baskets.moves("page").places:
+        if len(finding.pages) == 1 and finding.pages[0][0] in baskets.traffic("page").places:
             page = finding.pages[0][0]
-            cards.show(ways(baskets.moves("page").ways(page), page, "out"), "finding-ways")
+            cards.show(ways(baskets.traffic("page").ways(page), page, "out"), "finding-ways")
         else:
             cards.show(
                 charts.places(finding) if finding.pages else charts.contrast(finding), "finding-places"

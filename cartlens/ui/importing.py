@@ -8,7 +8,7 @@ import streamlit as st
 from cartlens.errors import InputError
 from cartlens.events.mapping import Mapping
 from cartlens.events.previewing import Preview, preview
-from cartlens.study.opening import default_name, import_log, prepared
+from cartlens.study.opening import default_name, import_log, precomputed
 from cartlens.study.storage.workspace import LONGEST_NAME
 from cartlens.ui import blocks, jobs, navigation
 from cartlens.ui.mapping_step import mapping_step
@@ -46,15 +46,16 @@ def importer() -> None:
                 f"Recognised as: {seen.source}, with {seen.events['count'].sum():,} events "
                 f"under {len(seen.events):,} names."
             )
-    # Daily files, such as events_20260301, are named by what stands before the date.
-    suggested = default_name(paths[0]).rstrip("0123456789_- " * (len(paths) > 1)) or "study"
+    suggested = default_name(paths[0])
+    if len(paths) > 1:  # Daily files, such as events_20260301, are named by what stands before the date.
+        suggested = suggested.rstrip("0123456789_- ") or "study"
     name = start.text_input("Name the study", suggested, LONGEST_NAME, width=320)
     key = (source, mapping, name)
     if start.button("Analyse", type="primary", disabled=seen.problem is not None) or jobs.is_running(key):
         study = jobs.run(
             "Reading the log",
             key,
-            lambda progress: prepared(import_log(list(source), name, mapping, progress), progress),
+            lambda progress: precomputed(import_log(list(source), name, mapping, progress), progress),
         )
         navigation.go("findings", study=study.name)
 

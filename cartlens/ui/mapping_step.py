@@ -5,19 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from cartlens.events.actions import Role
-from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, Mapping
+from cartlens.events.actions import PAPER_LABELS, Role
+from cartlens.events.mapping import COLUMN_LABELS, CONTEXT_NAMES, DEFAULT_GAP_MINUTES, Mapping
 from cartlens.events.previewing import Preview
-from cartlens.features.families.context import context_label
+from cartlens.phrasing import context_label
 from cartlens.ui import blocks
 from cartlens.ui.uploads import on_disk
 
-ROLE_LABELS = {
-    Role.VIEW: "Page view",
-    Role.DETAIL: "Product page",
-    Role.ADD: "Add to basket",
-    Role.REMOVE: "Remove from basket",
-    Role.CLICK: "Click",
+ROLE_LABELS = PAPER_LABELS | {
     Role.SEARCH: "Search",
     Role.CHECKOUT: "Checkout step",
     Role.PURCHASE: "Purchase, or other goal",
@@ -91,7 +86,7 @@ def _columns(key: str, guessed: Preview) -> dict[str, Any]:
         changes |= changed(label.capitalize(), field, getattr(guessed.mapping, field))
     for name in CONTEXT_NAMES:
         changes["context"] |= changed(context_label(name), name, guessed.mapping.context.get(name))
-    usual = float(guessed.mapping.gap_minutes or 30)
+    usual = float(guessed.mapping.gap_minutes or DEFAULT_GAP_MINUTES)
     gap = grid.number_input(
         "Gap that ends a session (minutes)", min(1.0, usual), 525_600.0, usual, 5.0, "%g", key=f"{key}-gap"
     )

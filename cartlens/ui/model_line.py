@@ -4,6 +4,7 @@ from functools import partial
 
 from cartlens.errors import NotEnoughData
 from cartlens.explain.importance import Importance
+from cartlens.phrasing import Tone
 from cartlens.study.headlines import road_caution
 from cartlens.study.study import Study
 from cartlens.ui import blocks, jobs
@@ -11,9 +12,9 @@ from cartlens.ui import blocks, jobs
 
 def model_line(study: Study) -> None:
     """The model, its window and its quality, with a warning where it is no better than guessing."""
-    chips: list[tuple[blocks.Tone, str]] = [("accent", study.model_label)]
-    if study.sessions.actions:
-        chips.append(("", study.run.record.lens.label(study.sessions)))
+    chips: list[tuple[Tone, str]] = [("accent", study.model_label)]
+    if study.has_events:
+        chips.append(("", study.window_label))
     evaluation = study.evaluation()
     try:
         low, high = evaluation.auc_interval

@@ -29,7 +29,7 @@ def own_model(study: Study) -> None:
 
 
 def _on_our_features(study: Study) -> None:
-    if not study.sessions.actions:
+    if not study.has_events:
         raise InputError("This study is a table with no events, so it has no features to export.")
     st.download_button(
         "Export the features",

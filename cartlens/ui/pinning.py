@@ -11,9 +11,6 @@ from cartlens.study.pins import Pin, add_pin
 from cartlens.study.scope import Scope
 from cartlens.ui import navigation, state
 
-# Charts of other pages that show basket sessions and no model.
-_BASKET_CHARTS = {"daily", "conversion", "findings-compared"}
-
 
 def pin_button(chart: Chart, key: str) -> None:
     """Every chart draws this on every click, so all the work waits until it is pressed."""
@@ -22,17 +19,17 @@ def pin_button(chart: Chart, key: str) -> None:
         key=f"pin-{key}",
         help="Pin for the presentation",
         on_click=_pin,
-        args=(chart, key),
+        args=(chart,),
         type="tertiary",
         icon=":material/keep:",
     )
 
 
-def _pin(chart: Chart, key: str) -> None:
+def _pin(chart: Chart) -> None:
     """A callback runs before the sidebar does, so the study and the link are still those that were seen."""
     try:
         study, page, figure = state.study(), navigation.current(), figures.to_json(chart.figure)
-        has_no_model = page in navigation.BASKET_PAGES or key in _BASKET_CHARTS
+        has_no_model = page in navigation.BASKET_PAGES or not chart.needs_model
         scope = Scope.of_baskets(study) if has_no_model else Scope.of_model(study)
         query = [(name, value) for name in st.query_params for value in st.query_params.get_all(name)]
         if page == "sessions" and "session" not in st.query_params and chart.session:

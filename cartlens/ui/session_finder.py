@@ -4,9 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from cartlens.errors import NotEnoughData
-from cartlens.explain.evaluation import OUTCOMES
-from cartlens.features.families.context import context_label
-from cartlens.phrasing import day_label
+from cartlens.explain.evaluation import CALLS
+from cartlens.phrasing import Tone, context_label, day_label
 from cartlens.study.session import SessionView, scored_sessions
 from cartlens.study.study import Study
 from cartlens.ui import blocks, links
@@ -14,9 +13,7 @@ from cartlens.ui.links import LINKED
 
 MOST_LISTED = 100
 ANY = "Any"
-_KINDS = {"Abandoners": OUTCOMES[2:], "Buyers": OUTCOMES[:2], ANY: OUTCOMES} | {
-    one: (one,) for one in OUTCOMES
-}
+_KINDS = {"Abandoners": CALLS[2:], "Buyers": CALLS[:2], ANY: CALLS} | {one: (one,) for one in CALLS}
 _ORDERS = ("Typical first", "Highest score first", "Lowest score first")
 _READABLE_EVENTS = 18
 
@@ -25,7 +22,7 @@ def find_session(study: Study) -> tuple[str, str | None]:
     """The chosen session's id, and the motif that it was picked for."""
     importance = study.unfiltered().importance(shuffle=False)
     features = [importance.contributions.table.feature(name) for name in importance.ranked()["feature"]]
-    motifs = {one.name: one for one in features if one.actions or one.page or one.shape}
+    motifs = {one.name: one for one in features if one.is_motif}
 
     def forget() -> None:
         st.session_state["session"] = ""
@@ -73,14 +70,13 @@ def _ordered(table: pd.DataFrame, order: str) -> pd.DataFrame:
     if order != _ORDERS[0]:
         return table.sort_values("probability", ascending=order == _ORDERS[2], kind="stable")
     # Near the middle score, and long enough to tell a story.
-    distance = (table["probability"].rank(pct=True) - 0.5).abs() + (
-        table["events"] - _READABLE_EVENTS
-    ).abs() / 30
+    from_middle = (table["probability"].rank(pct=True) - 0.5).abs()
+    distance = from_middle + (table["events"] - _READABLE_EVENTS).abs() / 30
     return table.loc[distance.sort_values(kind="stable").index]
 
 
 def session_line(view: SessionView) -> None:
-    chips: list[tuple[blocks.Tone, str]] = [("good", "● Buyer") if view.bought else ("bad", "✕ Abandoner")]
+    chips: list[tuple[Tone, str]] = [("good", "● Buyer") if view.bought else ("bad", "✕ Abandoner")]
     chips.append(("", f"Session {view.id}"))
     if view.whole.actions:
         start = view.whole.table["start"][0]

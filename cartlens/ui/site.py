@@ -1,6 +1,5 @@
 """What the analyst knows about the site: its funnel steps and its groups of pages."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -15,7 +14,7 @@ MOST_PAGES = 500
 def funnel_editor(study: Study) -> None:
     sessions, current = study.baskets.traced, study.baskets.funnel.steps
     actions = [Step(kind="action", key=action.key) for action in sessions.actions]
-    pages = [Step(kind="page", key=page) for page in study.baskets.moves("page").places[:MOST_PAGES]]
+    pages = [Step(kind="page", key=page) for page in study.baskets.traffic("page").places[:MOST_PAGES]]
     reading = (
         "Checkout actions, and whatever 90% of buyers pass but under half as large a share "
         "of abandoners, or only buyers see. "
@@ -71,8 +70,7 @@ def page_group_editor(study: Study) -> None:
             study.edit(page_groups=groups)
             st.rerun()
     with result, blocks.panel("Pages, as they would be grouped", f"The busiest of {len(sessions.pages):,}."):
-        events = np.bincount(sessions.page[:2_000_000] + 1, minlength=len(sessions.pages) + 1)[1:]
-        busiest = [sessions.pages[code] for code in np.argsort(-events, kind="stable")[:MOST_PAGES]]
+        busiest = sessions.busiest_pages(MOST_PAGES)
         st.dataframe(
             {"Page": busiest, "Group": [group_of(page, groups) for page in busiest]}, hide_index=True
         )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cartlens.errors import CartlensError
-from cartlens.explain.contributions import Scale
+from cartlens.explain.scale import Scale
 from cartlens.study.study import Study
 
 

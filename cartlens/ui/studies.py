@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from cartlens.phrasing import day_label
 from cartlens.study.archive import SUFFIX, export_study, import_study
 from cartlens.study.storage.store import Store
 from cartlens.study.storage.workspace import LONGEST_NAME, Workspace
@@ -17,8 +18,8 @@ def studies() -> None:
     for name, store in listing.studies.items():
         manifest = store.manifest()
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            created = f"Imported on {manifest.created.day} {manifest.created:%B %Y}."
-            blocks.caption(name, created + " Simulated data." * manifest.simulated)
+            created = f"Imported on {day_label(manifest.created)}."
+            blocks.caption(name, f"{created} Simulated data." if manifest.simulated else created)
             _rename(workspace, store, name)
             st.download_button(
                 "Export",

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cartlens.explain.evaluation import OUTCOMES, Evaluation
+from cartlens.explain.evaluation import CALLS, Evaluation
 from cartlens.ui import navigation
 from cartlens.ui.links import LINKED
 
@@ -26,7 +26,7 @@ def threshold_control(evaluation: Evaluation) -> float:
 def confusion(evaluation: Evaluation, threshold: float) -> None:
     """Each cell opens its sessions."""
     counts = evaluation.confusion(threshold)
-    for calls, everyone in ((OUTCOMES[:2], "buyers"), (OUTCOMES[2:], "abandoners")):
+    for calls, everyone in ((CALLS[:2], "buyers"), (CALLS[2:], "abandoners")):
         total = max(counts[list(calls)].sum(), 1)
         for column, call in zip(st.columns(2), calls, strict=True):
             label = f"{call}  \n**{counts[call]:,}**  \n{counts[call] / total:.0%} of {everyone}"

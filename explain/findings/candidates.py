@@ -8,10 +8,10 @@ import numpy as np
 from cartlens.events.actions import Role
 from cartlens.explain.findings.move import Move
 from cartlens.explain.findings.pattern import Pattern
-from cartlens.explain.findings.points import Points, starts
-from cartlens.explain.findings.segments import Segment
+from cartlens.explain.findings.points import Points
 from cartlens.explain.findings.stages import Stage, covered, stage_choices
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS
+from cartlens.flat import offsets_of, run_starts
 from cartlens.values import Ints, Mask
 
 LONGEST_SEQUENCE = 3
@@ -35,14 +35,13 @@ class Batch:
     stage: Stage
     firsts: Ints
     offsets: Ints
-    segment: Segment | None = None
 
     def firsts_of(self, number: int) -> Ints:
         return self.firsts[self.offsets[number] : self.offsets[number + 1]]
 
     def pattern(self, number: int) -> Pattern:
         steps = tuple(self.moves[code] for code in self.steps[number])
-        return Pattern(steps=steps, seconds=self.seconds, stage=self.stage, segment=self.segment)
+        return Pattern(steps=steps, seconds=self.seconds, stage=self.stage)
 
 
 @dataclass(frozen=True)
@@ -119,7 +118,7 @@ def _search(
         stages = covered(choice, points.funnel)
         allowed = may_use_road | ~alphabet.on_road[steps][:, :, stages].any(axis=(1, 2))
         found = np.flatnonzero(stages[stage] & allowed[pattern])
-        found = found[starts(pattern[found]) | starts(session[found])]
+        found = found[run_starts(pattern[found]) | run_starts(session[found])]
         counts = np.bincount(pattern[found], minlength=len(steps))
         kept = counts >= FEWEST_SESSIONS
         for wider, wider_counts in tried:
@@ -127,7 +126,7 @@ def _search(
                 kept &= (wider_counts == 0) | (counts < NEARLY_ALL * wider_counts)
         tried.append((stages, counts))
         if kept.any():
-            offsets = np.concatenate([[0], np.cumsum(counts[kept])])
+            offsets = offsets_of(counts[kept])
             yield Batch(
                 alphabet.moves, steps[kept], seconds, choice, ends[found[kept[pattern[found]]]], offsets
             )
@@ -145,6 +144,6 @@ def _grams(points: Points, alphabet: _Alphabet, length: int, eligible: Mask) -> 
         known &= code >= 0
     # Sorting one packed number is several times quicker than an argsort.
     gram, ends = np.divmod(np.sort((gram * len(points) + ends)[known]), len(points))
-    new = starts(gram)
+    new = run_starts(gram)
     steps = alphabet.code[ends[new, None] + np.arange(1 - length, 1)]
     return ends.astype(np.int32), np.cumsum(new, dtype=np.int32) - 1, steps

@@ -6,7 +6,8 @@ import numpy as np
 
 from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.points import Points
-from cartlens.explain.findings.statistics import Comparison, possible
+from cartlens.explain.findings.statistics import Contrast, possible
+from cartlens.flat import ranges
 from cartlens.values import Floats, Ints, Mask
 
 # A stratum with few other sessions leans on the baseline as if it were this many more.
@@ -22,7 +23,7 @@ class Matches:
     expected: Floats
     variance: Floats
 
-    def comparison(self, among: Mask | slice = slice(None)) -> Comparison:
+    def contrast(self, among: Mask | slice = slice(None)) -> Contrast:
         bought, count = self.bought[among], len(self.bought[among])
         expected = float(possible(self.expected[among].mean()))
         # One visitor's sessions tend to end alike, and then count for less than as many strangers'.
@@ -30,7 +31,7 @@ class Matches:
         by_visitor = np.bincount(np.unique(self.visitor[among], return_inverse=True)[1], surprise)
         clustering = max(1.0, (by_visitor**2).sum() / max((surprise**2).sum(), 1e-12))
         trials = count**2 * expected * (1 - expected) / (self.variance[among].sum() * clustering)
-        return Comparison(count, float(bought.mean()), expected, float(trials))
+        return Contrast(count, float(bought.mean()), expected, float(trials))
 
 
 def match(points: Points, pattern: Pattern, firsts: Ints) -> Matches:
@@ -41,7 +42,7 @@ def match(points: Points, pattern: Pattern, firsts: Ints) -> Matches:
     """
     baseline = points.baseline(pattern)
     lengths = points.sessions.remaining[points.event[firsts]].astype(np.int64) + 1
-    since = np.arange(lengths.sum()) + np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths)
+    since = ranges(firsts, lengths)
     strata, size = baseline.stratum[since], len(baseline.sizes)
     others = baseline.sizes - np.bincount(strata, minlength=size) + PRIOR_POINTS
     excess = baseline.residual_sums - np.bincount(strata, baseline.residual[since], size)

@@ -19,11 +19,11 @@ def describe(
     points: Points, pattern: Pattern, firsts: Ints, matches: Matches, q: float, echoes: tuple[str, ...] = ()
 ) -> Finding:
     sessions, rows = points.sessions, points.session[firsts]
-    whole = matches.comparison()
+    whole = matches.contrast()
     significant = q <= FALSE_DISCOVERY_RATE
     late = points.second_half[rows]
     early_half, late_half = (
-        matches.comparison(half) if half.sum() >= FEWEST_SESSIONS / 2 else None for half in (~late, late)
+        matches.contrast(half) if half.sum() >= FEWEST_SESSIONS / 2 else None for half in (~late, late)
     )
     holds = None
     if early_half and late_half:

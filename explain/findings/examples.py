@@ -3,35 +3,29 @@
 import numpy as np
 
 from cartlens.events.sessions import Sessions
-from cartlens.explain.findings.comparing import match
 from cartlens.explain.findings.pattern import Pattern
-from cartlens.explain.findings.points import Points
 from cartlens.explain.similar import most_similar
 from cartlens.features.funnel import Funnel
 
 # Examples are as near as can be to this quantile of length: typical, but quick to read.
 READABLE = 0.3
+PAIRS = 3
 
 
 def examples(
-    sessions: Sessions, funnel: Funnel, pattern: Pattern, count: int = 3, *, buys: bool | None = None
+    sessions: Sessions, funnel: Funnel, pattern: Pattern, *, buys: bool
 ) -> list[tuple[int, int | None]]:
     """Pairs of rows: a session with the pattern, and a similar one that ended the other way.
 
-    The first ends as `buys` says, or else as the pattern's effect in these sessions suggests. The second
-    lacks the pattern where possible, and is None if no session ended the other way.
+    The first ends as `buys` says. The second lacks the pattern where possible, and is None if no session
+    ended the other way.
     """
     rows = np.unique(sessions.owner[pattern.occurrences(sessions, funnel).last])
-    if not len(rows):
-        return []
-    if buys is None:
-        points = Points(sessions, funnel)
-        buys = match(points, pattern, points.first_of(pattern)).comparison().effect > 0
     fitting = rows[sessions.bought[rows] == buys]
     if not len(fitting):
         return []
     lengths = sessions.lengths[fitting]
-    typical = fitting[np.argsort(np.abs(lengths - np.quantile(lengths, READABLE)), kind="stable")[:count]]
+    typical = fitting[np.argsort(np.abs(lengths - np.quantile(lengths, READABLE)), kind="stable")[:PAIRS]]
 
     opposite = sessions.bought != buys
     unused = opposite.copy()

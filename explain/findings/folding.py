@@ -23,7 +23,7 @@ class Leader:
     echoes: list[Candidate]  # the strongest first
 
 
-def fold(points: Points, screening: Screening) -> list[Leader]:
+def fold_echoes(points: Points, screening: Screening) -> list[Leader]:
     """Take the best pattern, allow for it in every session that has it, and test the rest again."""
     if not screening.passed:
         return []
@@ -41,8 +41,8 @@ def fold(points: Points, screening: Screening) -> list[Leader]:
             break
         candidate = screening.passed[best]
         matches = match(points, candidate.pattern, candidate.firsts)
-        comparison = matches.comparison()
-        if comparison.p <= limits[best] and comparison.effect * pool.effect[best] > 0:
+        contrast = matches.contrast()
+        if contrast.p <= limits[best] and contrast.effect * pool.effect[best] > 0:
             pool.allow_for(best)
             chosen[best] = matches
     return [Leader(screening.passed[best], matches, pool.echoes(best)) for best, matches in chosen.items()]

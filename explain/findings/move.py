@@ -36,21 +36,21 @@ class Move(Value):
         return self
 
     def events(self, sessions: Sessions) -> Mask:
-        return np.logical_and.reduce([step.events(sessions) for step in self._parts])
+        return np.logical_and.reduce([step.events(sessions) for step in self.parts])
 
     def name(self, sessions: Sessions) -> str:
         """As the log spells it: the page if the step is only a visit to it, or else the action."""
-        return self._parts[-1 if self._is_visit(sessions) else 0].name(sessions)
+        return self.parts[-1 if self._is_visit(sessions) else 0].name(sessions)
 
     def label(self, sessions: Sessions, width: int | None = None) -> str:
-        parts = self._parts[-1:] if self._is_visit(sessions) else self._parts
+        parts = self.parts[-1:] if self._is_visit(sessions) else self.parts
         return " on ".join(shortened(step.label(sessions), width) for step in parts)
 
     def doing(self, sessions: Sessions, width: int | None = None) -> str:
         """Words that can follow "after"."""
         if self._is_visit(sessions):
             return f"visiting {page_name(self.label(sessions, width))}"
-        label = self._parts[0].label(sessions)
+        label = self.parts[0].label(sessions)
         quoted = "searching" if label == "Search" else f"“{shortened(label, width)}”"
         phrase = DOING.get(self._role(sessions), quoted)
         return phrase if self.page is None else f"{phrase} on {shortened(self.page, width)}"
@@ -65,7 +65,7 @@ class Move(Value):
         return f"waiting over {wait} at “{self.label(sessions, width)}”"
 
     @property
-    def _parts(self) -> list[Step]:
+    def parts(self) -> list[Step]:
         action = [] if self.action is None else [Step(kind="action", key=self.action)]
         return action + ([] if self.page is None else [Step(kind="page", key=self.page)])
 

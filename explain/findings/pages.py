@@ -7,9 +7,10 @@ from cartlens.events.sessions import NO_PAGE, Sessions
 from cartlens.explain.findings.comparing import match
 from cartlens.explain.findings.move import Move
 from cartlens.explain.findings.pattern import Pattern
-from cartlens.explain.findings.points import Points, starts
+from cartlens.explain.findings.points import Points
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS, q_values
 from cartlens.features.funnel import Funnel
+from cartlens.flat import run_starts
 
 ESTIMATES = ["expected", "effect", "low", "high", "q"]
 
@@ -26,7 +27,7 @@ def page_effects(sessions: Sessions, funnel: Funnel, stands_for: float = 1.0) ->
     steps = [code for code, name in enumerate(sessions.pages) if name in in_funnel]
     visits = np.flatnonzero(~np.isin(page, [NO_PAGE, *steps]))
     visits = visits[np.argsort(page[visits], kind="stable")]
-    firsts = visits[starts(page[visits]) | starts(points.session[visits])]
+    firsts = visits[run_starts(page[visits]) | run_starts(points.session[visits])]
     codes, offsets, counts = np.unique(page[firsts], return_index=True, return_counts=True)
     names = [sessions.pages[code] for code in codes]
 
@@ -37,8 +38,8 @@ def page_effects(sessions: Sessions, funnel: Funnel, stands_for: float = 1.0) ->
         visit = Move(page=names[row])
         on_road[row] = points.road.stages_with(visit)[points.stage[own]].mean() > 0.5
         if not on_road[row]:
-            comparison = match(points, Pattern(steps=(visit,)), own).comparison()
-            estimates[row] = comparison.expected, comparison.effect, *comparison.interval, comparison.p
+            contrast = match(points, Pattern(steps=(visit,)), own).contrast()
+            estimates[row] = contrast.expected, contrast.effect, *contrast.interval, contrast.p
     tested = ~np.isnan(estimates[:, -1])
     estimates[tested, -1] = q_values(estimates[tested, -1])
 

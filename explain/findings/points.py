@@ -15,6 +15,7 @@ from cartlens.explain.findings.segments import levels
 from cartlens.explain.findings.stages import stages_from_basket
 from cartlens.explain.findings.statistics import FEWEST_SESSIONS
 from cartlens.features.funnel import BASKET, Funnel
+from cartlens.flat import run_starts, running_maximum
 from cartlens.values import Floats, Ints, Mask
 
 # Where each band of "steps into the stage" starts. In checkout most sessions move on at once, so an error
@@ -61,7 +62,7 @@ class Points:
     def first_of(self, pattern: Pattern) -> Ints:
         """The point at which each session with the pattern first completes it."""
         found = np.searchsorted(self.event, pattern.occurrences(self.sessions, self.funnel).last)
-        return found[starts(self.session[found])]
+        return found[run_starts(self.session[found])]
 
     def baseline(self, pattern: Pattern) -> Baseline:
         """The one that suits a pattern's last step."""
@@ -95,7 +96,9 @@ class Points:
     @cached_property
     def _depth(self) -> Ints:
         index = np.arange(len(self), dtype=np.int32)
-        steps = index - np.maximum.accumulate(np.where(starts(self.session) | starts(self.stage), index, 0))
+        steps = index - np.maximum.accumulate(
+            np.where(run_starts(self.session) | run_starts(self.stage), index, 0)
+        )
         bands = np.array([np.digitize(np.arange(256), edges) for edges in (CHECKOUT_DEPTHS, BASKET_DEPTHS)])
         return bands.astype(np.int8)[(self.stage == BASKET).astype(np.int8), np.minimum(steps, 255)]
 
@@ -103,9 +106,7 @@ class Points:
     def _place(self) -> Ints:
         """The stage, where on the road to checkout the session is and has been, and if it left checkout."""
         spot = np.where(self.stage == BASKET, self.road.spots(self.sessions)[self.event], 0)
-        # Lifting each session above the one before lets one running maximum serve them all.
-        floor = self.session.astype(np.int64) * (len(self.road.to_checkout) + 1)
-        furthest = (np.maximum.accumulate(floor + spot) - floor).astype(np.int16)
+        furthest = running_maximum(spot, self.session)
         strayed = (self.stage > BASKET) & self.road.outside[self.sessions.page[self.event] + 1]
         return crossed(self.stage, spot, furthest, strayed)
 
@@ -151,13 +152,6 @@ class Points:
                 odds += step.astype(np.float32)[index]
                 expected = 1 / (1 + np.exp(-odds))
         return Baseline(strata, expected, self.bought - expected)
-
-
-def starts(values: Ints) -> Mask:
-    """Where each run of equal values begins."""
-    begins = np.ones(len(values), dtype=bool)
-    np.not_equal(values[1:], values[:-1], out=begins[1:])
-    return begins
 
 
 def crossed(*codes: Ints | Mask) -> Ints:

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from cartlens.events.actions import Role, fold
+from cartlens.events.actions import Role
 from cartlens.events.sessions import NO_PAGE, Sessions
+from cartlens.events.text import name_key
 from cartlens.explain.findings.move import Move
 from cartlens.features.funnel import BASKET, Funnel, Step
 from cartlens.values import Floats, Ints, Mask
@@ -54,9 +55,7 @@ class Road:
 
     def stages_with(self, move: Move) -> Mask:
         """The stages in which this move is only a sign of being on the way."""
-        kinds: list[Step] = [] if move.page is None else [Step(kind="page", key=move.page)]
-        kinds += [] if move.action is None else [Step(kind="action", key=move.action)]
-        return np.array([not steps.isdisjoint(kinds) for steps in self.steps])
+        return np.array([not steps.isdisjoint(move.parts) for steps in self.steps])
 
     def spots(self, sessions: Sessions) -> Ints:
         """Where on the road to checkout each event is, from 1; 0 is off it."""
@@ -118,7 +117,7 @@ def _confirmations(sessions: Sessions) -> dict[str, int]:
     """A buyer's visit to such a page is cut off with the purchase, which makes it look like a dead end."""
     found = {}
     for code in np.flatnonzero(np.bincount(sessions.page + 1, minlength=1)[1:] >= FEWEST_ARRIVALS):
-        if CONFIRMATION.search(fold(sessions.pages[code])):
+        if CONFIRMATION.search(name_key(sessions.pages[code])):
             bought = sessions.bought[sessions.count(sessions.page == code) > 0]
             if bought.mean() <= BUYS_AFTER_CONFIRMATION:
                 found[sessions.pages[code]] = int((~bought).sum())

@@ -103,7 +103,7 @@ def _tests(points: Points, batch: Batch) -> pd.DataFrame:
 
     whole = np.array([np.bincount(pattern, weight) for weight in weights])
     sums, keys = [whole], [np.array([np.arange(count), np.full(count, WHOLE), np.zeros(count, int)])]
-    for column, (segments, level) in enumerate(() if batch.segment else points.levels.values()):
+    for column, (segments, level) in enumerate(points.levels.values()):
         width = len(segments) + 1
         cell = pattern * width + level[session]
         parts = np.array([np.bincount(cell, weight, count * width) for weight in weights])

@@ -7,7 +7,7 @@ from cartlens.events.sessions import Sessions
 from cartlens.explain.findings import wording
 from cartlens.explain.findings.comparing import match
 from cartlens.explain.findings.describing import describe
-from cartlens.explain.findings.folding import Leader, fold
+from cartlens.explain.findings.folding import Leader, fold_echoes
 from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.points import Points
 from cartlens.explain.findings.results import Finding, Findings
@@ -31,10 +31,10 @@ def find(sessions: Sessions, funnel: Funnel, stands_for: float = 1.0) -> Finding
 
     points = Points(sessions, funnel, stands_for)
     screening = screen(points)
-    leaders = fold(points, screening)
+    leaders = fold_echoes(points, screening)
     p = screening.p.copy()
     for leader in leaders:
-        p[leader.candidate.number] = max(p[leader.candidate.number], leader.matches.comparison().p)
+        p[leader.candidate.number] = max(p[leader.candidate.number], leader.matches.contrast().p)
     q = q_values(p / screening.weights)
     found = []
     for leader in leaders:
@@ -73,7 +73,7 @@ def assess(sessions: Sessions, funnel: Funnel, pattern: Pattern, stands_for: flo
             "nothing to compare. Widen the dates or the segment."
         )
     matches = match(points, pattern, firsts)
-    return describe(points, pattern, firsts, matches, matches.comparison().p)
+    return describe(points, pattern, firsts, matches, matches.contrast().p)
 
 
 # A comparison tests several patterns on each of two sides.

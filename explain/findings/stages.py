@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 
-from cartlens.events.actions import Role
 from cartlens.events.sessions import Sessions
 from cartlens.features.funnel import BEFORE_BASKET, Funnel, Step
 from cartlens.values import Ints, Mask
@@ -31,5 +30,5 @@ def covered(stage: Stage, funnel: Funnel) -> Mask:
 
 def stages_from_basket(sessions: Sessions, funnel: Funnel) -> Ints:
     """Each event's stage. Nothing before the first add counts, even in checkout with a saved basket."""
-    filled = sessions.position >= sessions.first(sessions.with_role(Role.ADD))[sessions.owner]
+    filled = sessions.position >= sessions.first_add[sessions.owner]
     return np.where(filled, funnel.stage_of(sessions), BEFORE_BASKET).astype(np.int16)

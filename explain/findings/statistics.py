@@ -53,7 +53,7 @@ def detectable_effect(rate: float, sessions: int, threshold: float) -> float:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Contrast:
     """Sessions with a pattern, against comparable ones."""
 
     sessions: int

@@ -5,7 +5,7 @@ import textwrap
 from cartlens.events.sessions import Sessions
 from cartlens.explain.findings.pattern import Pattern
 from cartlens.explain.findings.results import Detectable
-from cartlens.explain.findings.statistics import FEWEST_SESSIONS, Comparison, detectable_effect
+from cartlens.explain.findings.statistics import FEWEST_SESSIONS, Contrast, detectable_effect
 from cartlens.phrasing import counted, roughly
 
 LONGEST_TITLE = 70
@@ -22,18 +22,18 @@ def title(pattern: Pattern, sessions: Sessions, effect: float, significant: bool
     return textwrap.shorten(line, LONGEST_TITLE, placeholder="…")
 
 
-def text(phrase: str, comparison: Comparison, lost: float, significant: bool, mostly_on: str | None) -> str:
-    low, high = comparison.interval
-    digits = 0 if min(abs(low), abs(high), abs(comparison.effect)) >= 0.01 or not significant else 1
-    effect, start, end = (_points(value, digits) for value in (comparison.effect, low, high))
+def text(phrase: str, contrast: Contrast, lost: float, significant: bool, mostly_on: str | None) -> str:
+    low, high = contrast.interval
+    digits = 0 if min(abs(low), abs(high), abs(contrast.effect)) >= 0.01 or not significant else 1
+    effect, start, end = (_points(value, digits) for value in (contrast.effect, low, high))
     facts = (
-        f"After {phrase}, {comparison.rate:.{digits}%} of basket sessions bought, against "
-        f"{comparison.expected:.{digits}%} of comparable ones "
-        f"({comparison.sessions:,} sessions; {effect} points, {start} to {end})."
+        f"After {phrase}, {contrast.rate:.{digits}%} of basket sessions bought, against "
+        f"{contrast.expected:.{digits}%} of comparable ones "
+        f"({contrast.sessions:,} sessions; {effect} points, {start} to {end})."
     )
     if not significant:
         return f"{facts} That could be chance."
-    purchases = counted(roughly(abs(lost)), "lost purchase" if comparison.effect < 0 else "extra purchase")
+    purchases = counted(roughly(abs(lost)), "lost purchase" if contrast.effect < 0 else "extra purchase")
     return f"{facts} About {purchases}{f', mostly on {mostly_on}' if mostly_on else ''}."
 
 

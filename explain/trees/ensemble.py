@@ -54,9 +54,8 @@ class Ensemble:
         roots = np.cumsum(self.sizes) - self.sizes
         inner = np.flatnonzero(self.left >= 0)
         children = np.repeat(np.arange(len(self.left)), 2).reshape(-1, 2)
-        children[inner] = (np.column_stack([self.right, self.left]) + np.repeat(roots, self.sizes)[:, None])[
-            inner
-        ]
+        own_root = np.repeat(roots, self.sizes)[inner, None]
+        children[inner] = own_root + np.column_stack([self.right[inner], self.left[inner]])
 
         tests = (self.column, self.threshold, self.missing_left, self.category_set)
         inner = inner[np.lexsort([test[inner] for test in tests])]

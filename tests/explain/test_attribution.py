@@ -48,7 +48,7 @@ def test_values_add_up_to_the_models_own_score_in_any_column_order(name):
     np.testing.assert_allclose(result.values.sum(axis=1) + result.baseline, own_score(model, X), atol=2e-5)
     assert result.exact == (name not in OTHERS)
     assert result.features == tuple(X.columns[::-1])
-    assert result.unit == ("probability" if name.startswith(("forest", "extra")) else "log-odds")
+    assert result.scale == ("probability" if name.startswith(("forest", "extra")) else "log-odds")
     np.testing.assert_allclose(result.values[:, result.features.index("constant")], 0, atol=1e-9)
 
 
@@ -152,7 +152,7 @@ def test_an_estimate_keeps_to_its_budget_and_repeats_with_its_seed():
 def test_a_calibrated_forest_stays_exact():
     model, (X, _) = fitted("forest"), awkward(50, seed=1)
     result = shap_values(Scorer(model, 5.0, -3.0), X)
-    assert (result.exact, result.unit) == (True, "log-odds")
+    assert (result.exact, result.scale) == (True, "log-odds")
     expected = 5 * model.predict_proba(X)[:, 1] - 3
     np.testing.assert_allclose(result.values.sum(axis=1) + result.baseline, expected, atol=1e-5)
 

@@ -101,7 +101,7 @@ def test_bad_arguments_are_named():
         ale(model, X, bins=0)
     with pytest.raises(InputError, match="no feature called 'clicks'"):
         ale(model, X).frame("clicks")
-    with pytest.raises(InputError, match="no unit called 'odds'"):
-        ale(model, X).frame(unit="odds")
+    with pytest.raises(InputError, match="no scale called 'odds'"):
+        ale(model, X).frame(scale="odds")
     with pytest.raises(NotEnoughData):
         ale(model, X).take(np.zeros(50, dtype=bool)).frame()

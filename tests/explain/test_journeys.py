@@ -10,7 +10,7 @@ from cartlens.explain.journeys import (
     BOUGHT,
     LEFT,
     STARTED,
-    Moves,
+    Traffic,
     aligned_steps,
     funnel_table,
     furthest_stage,
@@ -38,7 +38,7 @@ def test_moves_match_a_plain_loop(paths):
         pages = [page for page, _ in groupby(filter(None, (event.split(":")[1] for event in path.split())))]
         if pages:
             expected.update((*move, buys) for move in pairwise([STARTED, *pages, BOUGHT if buys else LEFT]))
-    moves = Moves.of(make_sessions(paths, bought), "page")
+    moves = Traffic.of(make_sessions(paths, bought), "page")
     for place in moves.places:
         for way in moves.ways(place).itertuples():
             move = (way.place, place) if way.direction == "in" else (place, way.place)
@@ -50,7 +50,7 @@ def test_moves_match_a_plain_loop(paths):
 
 def test_two_hundred_pages_make_a_small_map():
     sessions = make_sessions([f"view:/{n} view:/{n * 7 % 200} add:/{n // 20}" for n in range(200)])
-    assert Moves.of(sessions, "page").transitions()["source"].nunique() == 13
+    assert Traffic.of(sessions, "page").transitions()["source"].nunique() == 13
 
 
 def test_steps_are_aligned_on_the_first_add():

@@ -17,9 +17,7 @@ def test_an_early_stopped_model_scores_with_its_best_rounds():
     model, (X, _) = fitted("xgboost, stopped early"), awkward()
     assert model.best_iteration + 1 < model.get_booster().num_boosted_rounds()
     expected = 2 * model.predict(X, output_margin=True) + 1
-    np.testing.assert_allclose(
-        Scorer(model.get_booster(), 2, 1).log_odds(X.iloc[:, ::-1]), expected, atol=1e-6
-    )
+    np.testing.assert_allclose(Scorer(model.get_booster(), 2, 1).score(X.iloc[:, ::-1]), expected, atol=1e-6)
 
 
 def test_a_decision_function_that_is_not_log_odds_is_not_called_so():
@@ -27,7 +25,7 @@ def test_a_decision_function_that_is_not_log_odds_is_not_called_so():
     model = encoded(AdaBoostClassifier(n_estimators=3, random_state=0)).fit(X, y)
     model[-1].predict_proba = lambda rows: np.column_stack([1 - (p := rows[:, 0].clip(0, 1)), p])
     result = explain.shap_values(model, X.iloc[:, ::-1], budget=1000)
-    assert result.unit == "probability"
+    assert result.scale == "probability"
     np.testing.assert_allclose(
         result.values.sum(axis=1) + result.baseline, model.predict_proba(X)[:, 1], atol=1e-9
     )

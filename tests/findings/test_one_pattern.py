@@ -76,14 +76,16 @@ def test_examples_show_the_pattern_beside_the_other_outcome(demo, demo_findings)
     sessions, funnel = demo
     for finding in (demo_findings.frictions[1], demo_findings.satisfactions[0]):
         having = set(sessions.owner[finding.pattern.occurrences(sessions, funnel).last])
-        rows, partners = map(list, zip(*examples(sessions, funnel, finding.pattern), strict=True))
+        rows, partners = map(
+            list, zip(*examples(sessions, funnel, finding.pattern, buys=finding.effect > 0), strict=True)
+        )
         assert len({*rows, *partners}) == 6
         assert having >= set(rows)
         assert having.isdisjoint(partners)
         assert (sessions.bought[rows] == (finding.effect > 0)).all()
         assert (sessions.bought[partners] != (finding.effect > 0)).all()
     assert all(sessions.bought[row] for row, _ in examples(*demo, pattern("voucherrejected"), buys=True))
-    assert examples(sessions, funnel, pattern("nosuchaction")) == []
+    assert examples(sessions, funnel, pattern("nosuchaction"), buys=False) == []
 
 
 def test_weeks_start_on_monday_and_count_sessions():

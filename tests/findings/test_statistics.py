@@ -7,7 +7,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from cartlens.explain.findings.statistics import (
-    Comparison,
+    Contrast,
     detectable_effect,
     first_threshold,
     p_value,
@@ -26,10 +26,10 @@ def test_the_first_threshold_is_where_a_lone_discovery_reaches_five_per_cent():
 
 @pytest.mark.parametrize("bought", [0, 1, 9, 20, 39, 40])
 def test_tails_and_intervals_are_the_exact_binomial_ones(bought):
-    comparison = Comparison(sessions=40, rate=bought / 40, expected=0.3, trials=40)
+    contrast = Contrast(sessions=40, rate=bought / 40, expected=0.3, trials=40)
     tails = [stats.binomtest(bought, 40, 0.3, alternative=side).pvalue for side in ("less", "greater")]
-    assert comparison.p == pytest.approx(min(1, 2 * min(tails)))
-    assert np.add(comparison.interval, 0.3) == pytest.approx(proportion_confint(bought, 40, method="beta"))
+    assert contrast.p == pytest.approx(min(1, 2 * min(tails)))
+    assert np.add(contrast.interval, 0.3) == pytest.approx(proportion_confint(bought, 40, method="beta"))
 
 
 def test_a_detectable_effect_is_detected_about_four_times_in_five():

@@ -9,11 +9,11 @@ from typing import Any
 
 from cartlens.errors import InputError
 from cartlens.events import limits
-from cartlens.events.actions import fold
 from cartlens.events.duck import DuckEngine
 from cartlens.events.engine import Table
 from cartlens.events.files.file import File
 from cartlens.events.sources import KNOWN_COLUMNS
+from cartlens.events.text import name_key
 
 DELIMITERS = ",;\t|"
 TITLE_ROWS = 50
@@ -63,7 +63,7 @@ def _first_rows(text: str, delimiter: str) -> list[Row]:
 
 
 def _header_score(row: Row) -> tuple[int, int]:
-    known = len(KNOWN_COLUMNS.intersection(map(fold, row)))
+    known = len(KNOWN_COLUMNS.intersection(map(name_key, row)))
     return known if known > 1 else 0, sum(map(bool, row))
 
 

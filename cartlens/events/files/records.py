@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from cartlens.errors import InputError
 from cartlens.events import limits
-from cartlens.events.actions import fold
 from cartlens.events.duck import DuckEngine
 from cartlens.events.engine import Table
 from cartlens.events.files.file import File, path_sql
 from cartlens.events.sources.plain import PLAIN
+from cartlens.events.text import name_key
 
 # Where an API's answer, or one visitor's record, keeps its list of events.
 LIST_KEYS = ("events", "results", "batch", "records", "rows", "data")
@@ -37,8 +37,8 @@ def json_table(engine: DuckEngine, file: File, *, tidy: bool) -> Iterator[Table]
     )
     keys = _keys(engine, records, "json")
     # A record that is an event itself may list other things, such as products.
-    folded = set(map(fold, keys))
-    is_event = all(folded.intersection(map(fold, PLAIN.columns[field])) for field in ("time", "action"))
+    folded = set(map(name_key, keys))
+    is_event = all(folded.intersection(map(name_key, PLAIN.columns[field])) for field in ("time", "action"))
     for key in (key for key in LIST_KEYS if key in keys and not is_event):
         is_list = f"SELECT json_type(json, '/{key}/0') = 'OBJECT' AS found FROM ({records}) LIMIT 100"
         if any(engine.fetch(is_list)["found"].to_pylist()):

@@ -1,6 +1,5 @@
 """The exports that are recognised from their columns. A new one is a file here and a line in SOURCES."""
 
-from cartlens.events.actions import fold
 from cartlens.events.sources.amplitude import AMPLITUDE
 from cartlens.events.sources.coveo import COVEO
 from cartlens.events.sources.ga4 import GA4
@@ -13,9 +12,10 @@ from cartlens.events.sources.retailrocket import RETAILROCKET
 from cartlens.events.sources.segment import SEGMENT
 from cartlens.events.sources.shopify import SHOPIFY
 from cartlens.events.sources.snowplow import SNOWPLOW
+from cartlens.events.text import name_key
 
 SOURCES = (GA4, SNOWPLOW, AMPLITUDE, POSTHOG, MIXPANEL, SEGMENT, SHOPIFY, COVEO, OTTO, RETAILROCKET, REES46)
 
 KNOWN_COLUMNS = frozenset(
-    fold(name) for source in (*SOURCES, PLAIN) for names in source.columns.values() for name in names
+    name_key(name) for source in (*SOURCES, PLAIN) for names in source.columns.values() for name in names
 )

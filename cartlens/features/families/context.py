@@ -5,18 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from cartlens.events.actions import fold
 from cartlens.events.sessions import Sessions
+from cartlens.events.text import name_key
 from cartlens.features.feature import Feature, FeatureOptions, column_name
+from cartlens.phrasing import context_label
 
 LABEL = "Context"
 ABOUT = "device, channel, country and visit number"
 MOST_CATEGORIES = 12
 OTHER = "(all others)"
-
-
-def context_label(column: str) -> str:
-    return column[:1].upper() + column[1:].replace("_", " ")
 
 
 def learn(training: Sessions, options: FeatureOptions) -> Iterator[Feature]:
@@ -43,9 +40,11 @@ def compute(sessions: Sessions, features: Sequence[Feature], options: FeatureOpt
 def _as_trained(column: pd.Series, categories: tuple[str, ...]) -> pd.Series:
     """Another log may spell a value in another case, or bring new ones."""
     exact = {category: code for code, category in enumerate(categories)}
-    folded = {fold(category): code for category, code in exact.items()}
+    folded = {name_key(category): code for category, code in exact.items()}
     codes, values = pd.factorize(column)
-    recoded = [exact.get(str(value), folded.get(fold(str(value)), exact.get(OTHER, -1))) for value in values]
+    recoded = [
+        exact.get(str(value), folded.get(name_key(str(value)), exact.get(OTHER, -1))) for value in values
+    ]
     return pd.Series(
         pd.Categorical.from_codes(np.array([*recoded, -1])[codes], pd.Index(categories, dtype="str"))
     )

@@ -87,9 +87,8 @@ def class_ratios(study: Study) -> pd.DataFrame:
     evaluation = study.evaluation()
     area, own = evaluation.auc, float(evaluation.bought.mean())
     shares = np.array(list(dict.fromkeys([0.5, *(share for share in BUYER_SHARES if share > own), own])))
-    found, missed, false_alarms, cleared = evaluation.confusion()
-    recall, alarm_rate = found / (found + missed), false_alarms / (false_alarms + cleared)
-    called = shares * recall + (1 - shares) * alarm_rate
+    recall = evaluation.recall
+    called = shares * recall + (1 - shares) * evaluation.false_alarm_rate
     table = pd.DataFrame(
         {
             "buyer_share": shares,

@@ -40,7 +40,7 @@ class TeamOnly(Guard):
             """Streamlit leaves Secure off its cookies, so a browser would also send them unencrypted."""
             if message["type"] == "http.response.start":
                 message["headers"] = [
-                    (name, value + b"; Secure" * (name == b"set-cookie"))
+                    (name, value + b"; Secure" if name == b"set-cookie" else value)
                     for name, value in message["headers"]
                 ]
             await send(message)

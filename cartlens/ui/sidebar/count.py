@@ -8,7 +8,7 @@ from cartlens.ui.sidebar.settings import PRESET_LABELS
 
 
 def count_line(study: Study) -> None:
-    shows_baskets = navigation.current() in navigation.BASKET_PAGES and bool(study.sessions.actions)
+    shows_baskets = navigation.current() in navigation.BASKET_PAGES and study.has_events
     try:
         sessions, buyers = study.totals(basket_only=True) if shows_baskets else study.counts()
     except CartlensError:
@@ -17,7 +17,8 @@ def count_line(study: Study) -> None:
     preset = "" if study.settings.preset == "default" else f"Preset: {PRESET_LABELS[study.settings.preset]}"
     if shows_baskets and study.settings.for_cohort() != study.settings.for_journeys():
         preset = "This page always shows whole basket sessions"
-    rate += ", simulated data" * study.store.manifest().simulated
+    if study.is_simulated:
+        rate += ", simulated data"
     lines = [(line,) for line in (rate, study.filters.label, preset) if line]
     blocks.write(
         '<div class="count"><strong>{}</strong> sessions · <strong>{}</strong> buyers{}</div>',

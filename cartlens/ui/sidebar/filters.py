@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cartlens.features.families.context import context_label
+from cartlens.phrasing import context_label
 from cartlens.study.filters import Filters, segment_columns
 from cartlens.study.study import Study
 from cartlens.ui import links

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cartlens.study.opening import demo_study, prepared, study_in
+from cartlens.study.opening import demo_study, precomputed, study_in
 from cartlens.study.storage.workspace import Workspace
 from cartlens.study.study import Study
 from cartlens.ui import links
@@ -13,7 +13,7 @@ def study_box() -> Study:
     studies = Workspace().listing().studies
     if not studies:
         with st.spinner("Simulating a shop to start with"):
-            prepared(demo_study())
+            precomputed(demo_study())
         studies = Workspace().listing().studies
     # With no default, the name is always in the link, which then outlives newer studies.
     name = st.session_state.get("study", st.query_params.get("study")) or next(iter(studies))

@@ -1,0 +1,37 @@
+"""Arithmetic on runs that lie end to end in one array, such as the events of sessions."""
+
+import numpy as np
+
+from cartlens.values import Ints, Mask
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def run_starts(values: Ints) -> Mask:
+    """Where each run of equal values begins."""
+    begins = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return begins
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Every index of these ranges, in order.
+
+    >>> ranges(np.array([7, 2]), np.array([2, 3])).tolist()
+    [7, 8, 2, 3, 4]
+    """
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def running_maximum(values: Ints, run: Ints) -> Ints:
+    """The largest value so far, starting afresh wherever `run` rises.
+
+    >>> running_maximum(np.array([1, 3, 2, -1, 0]), np.array([0, 0, 0, 1, 1])).tolist()
+    [1, 3, 3, -1, 0]
+    """
+    # Lifting each run above the one before lets one running maximum serve them all.
+    floor = run.astype(np.int64) * (int(values.max(initial=0)) - int(values.min(initial=0)) + 1)
+    return np.maximum.accumulate(floor + values) - floor
