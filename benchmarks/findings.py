@@ -73,7 +73,7 @@ def names(finding: Finding, influence: Influence) -> bool:
     """The same steps and segment, and no needless stage. A wait may have any threshold."""
     found = finding.pattern
     return any(
-        (found.behaviour, found.segment, found.stage) == (form.behaviour, form.segment, None)
+        (found.steps, found.kind, found.segment, found.stage) == (form.steps, form.kind, form.segment, None)
         for form in simplest_forms(influence)
     )
 

@@ -47,8 +47,8 @@ class Pattern(Value):
 
     @property
     def behaviour(self) -> tuple[tuple[Move, ...], bool]:
-        """What patterns share that differ only in stage, segment or the length of a wait."""
-        return self.steps, self.seconds is not None
+        """What patterns share that differ only in stage, segment, or the length of a wait or repeat."""
+        return self.steps[:2] if self.kind == "repeat" else self.steps, self.seconds is not None
 
     @property
     def key(self) -> str:

@@ -19,6 +19,7 @@ SHARE_OF_TRAFFIC = 0.02
 FEWEST_ARRIVALS = 10
 # A page on which this share of a funnel action happens is as good as that action.
 HOSTS = 0.2
+SOLE_WAY_OUT = 0.9
 CONFIRMATION = re.compile(
     r"thank|confirm|receipt|(order|checkout|purchase)s?(complete|success|received|placed)"
 )
@@ -103,14 +104,14 @@ def _hosts(steps: tuple[Step, ...], sessions: Sessions) -> list[Step]:
 def _outside(sessions: Sessions, stage: Ints) -> Mask:
     """Leaving checkout is part of abandoning, so the ways out are compared with one another.
 
-    Where one page takes most of those who leave, it has no peers, and is compared with staying.
+    Where one page takes nearly all of those who leave, it has no peers, and is compared with staying.
     """
     size = len(sessions.pages) + 1
     browsing = np.bincount(sessions.page[stage <= BASKET] + 1, minlength=size)
     in_checkout = np.bincount(sessions.page[stage > BASKET] + 1, minlength=size)
     outside = browsing > in_checkout
     outside[0] = False
-    return outside & (2 * in_checkout[outside].max(initial=0) <= in_checkout[outside].sum())
+    return outside & (in_checkout[outside].max(initial=0) <= SOLE_WAY_OUT * in_checkout[outside].sum())
 
 
 def _confirmations(sessions: Sessions) -> dict[str, int]:

@@ -153,3 +153,13 @@ def test_no_finding_on_a_real_log_restates_its_funnel(real_data):
             finding.pattern.kind != "sequence" and finding.effect < 0
         )
     assert ("/store-policies/frequently-asked-questions",) in [finding.steps for finding in found.frictions]
+
+
+def test_grouping_the_catalogue_moves_no_other_finding(merch):
+    def effects(study):
+        return {finding.label: finding.effect for finding in study.findings().frictions}
+
+    grouped = effects(merch.using(page_groups=[{"pattern": "/google+redesign/*", "name": "Catalogue"}]))
+    apart = {label: effect for label, effect in effects(merch).items() if "redesign" not in label}
+    assert {label: grouped[label] for label in apart} == pytest.approx(apart, abs=0.005)
+    assert sum("Catalogue" in label for label in grouped) == 1
