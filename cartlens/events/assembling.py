@@ -6,6 +6,7 @@ import pandas as pd
 from cartlens.events.actions import Action, Role
 from cartlens.events.audit import DUPLICATE, IGNORED, Audit, untracked_days
 from cartlens.events.log import EventLog, digest_of
+from cartlens.events.session_ids import session_ids
 from cartlens.events.sessionising import ROLE_CODES, Cut
 from cartlens.events.sessions import Sessions
 from cartlens.events.staging import SOUND, Staged
@@ -23,7 +24,7 @@ def assemble(cut: Cut, staged: Staged, roles: dict[str, Role]) -> EventLog:
     context, totals = _context(cut, plan.context)
     table = pd.DataFrame(
         {
-            "id": cut.sessions["id"],
+            "id": session_ids(cut.sessions["name"], cut.sessions["start"].to_numpy()),
             "visitor": pd.factorize(cut.sessions["visitor"])[0],
             "start": cut.sessions["start"].astype("datetime64[us]"),
             "bought": cut.sessions["bought"],

@@ -15,7 +15,7 @@ from cartlens.values import Mask
 
 @dataclass(frozen=True, eq=False)
 class EventLog:
-    # Ordered by start, then id. In a large log, a sample that favours basket sessions.
+    # Ordered by start. In a large log, a sample that favours basket sessions.
     sessions: Sessions
     audit: Audit
     mapping: Mapping

@@ -24,7 +24,9 @@ class Cut:
     """What comes back from the engine. Only `groups` counts every session."""
 
     groups: pd.DataFrame  # day, context, basket, bought; then sessions, steps, ignored, journeys, bots
-    sessions: pd.DataFrame  # by number: id, visitor, start, basket, bought, is_even, context
+    sessions: (
+        pd.DataFrame
+    )  # by number: name (if it has one), visitor, start, basket, bought, is_even, context
     events: pa.Table  # in order, before the purchase: number, time, code, page (a hash)
     pages: pd.DataFrame  # the pages of those events: page (the hash), address
     orders: pd.DataFrame  # each distinct order of a session: number, revenue, order_id
@@ -37,8 +39,8 @@ def cut(engine: Engine, staged: Staged, roles: dict[str, Role], seed: int) -> Cu
     _summarise(engine, staged.rows, events, context.values())
     groups = _count_groups(engine, [column for name, column in context.items() if name != "visit_number"])
     _choose(engine, groups, context.values(), seed)
-    sessions = engine.fetch(f"""SELECT id, visitor, start, basket, bought, is_even {_more(context.values())}
-        FROM cartlens_chosen ORDER BY number""")
+    sessions = engine.fetch(f"""SELECT name, visitor, start, basket, bought, is_even
+        {_more(context.values())} FROM cartlens_chosen ORDER BY number""")
     numbers = "SELECT session_key, number, purchase FROM cartlens_chosen"
     chosen = f"{events} JOIN ({numbers}) AS numbers USING (session_key)"
     orders = engine.fetch(
@@ -133,7 +135,7 @@ def _without_twin_views(events: str) -> str:
 
 
 def _summarise(engine: Engine, rows: str, events: str, context: Iterable[str]) -> None:
-    """A row for each session. Its id and context come from its first event; no id shows a visitor's."""
+    """A row for each session, named by its first event. `id` orders and draws them, and is never fetched."""
     visitor = "substr(md5(visitor_text), 1, 12)"
     engine.keep(
         "cartlens_sessions",
@@ -141,7 +143,7 @@ def _summarise(engine: Engine, rows: str, events: str, context: Iterable[str]) -
         SELECT session_key, s.person AS visitor, time AS start, finish, steps, logged - steps AS ignored,
             purchase, purchase IS NOT NULL AS bought,
             first_add IS NOT NULL AND (purchase IS NULL OR first_add < purchase) AS basket,
-            CASE WHEN visitor_text IS NULL THEN session_text
+            session_text, CASE WHEN visitor_text IS NULL THEN session_text
                 WHEN session_text IS NOT NULL THEN session_text || '-' || {visitor}
                 ELSE {visitor} || '-' || CAST(time AS STRING) END AS id {_more(context)}
         FROM {rows} JOIN (
@@ -181,8 +183,9 @@ def _choose(engine: Engine, groups: pd.DataFrame, context: Iterable[str], seed: 
     engine.keep(
         "cartlens_chosen",
         f"""
-        SELECT CAST(row_number() OVER (ORDER BY start, id) - 1 AS INT) AS number, session_key, id, start,
-            basket, bought, purchase, coalesce(visitor, session_key) AS visitor, is_even {_more(context)}
+        SELECT CAST(row_number() OVER (ORDER BY start, id) - 1 AS INT) AS number, session_key, start,
+            session_text AS name, basket, bought, purchase, coalesce(visitor, session_key) AS visitor,
+            is_even {_more(context)}
         FROM (SELECT *, {is_drawn(groups)} AS is_even FROM cartlens_sessions) AS s
         WHERE is_even OR (basket AND {is_drawn(groups[groups["basket"]])})""",
     )

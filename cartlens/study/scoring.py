@@ -10,6 +10,7 @@ from cartlens.events.actions import Role
 from cartlens.events.log import EventLog
 from cartlens.events.mapping import Mapping
 from cartlens.events.reading import read_log
+from cartlens.events.session_ids import identities
 from cartlens.events.sessions import NO_PAGE, Sessions
 from cartlens.events.text import name_key
 from cartlens.explain.contributions import Contributions
@@ -21,6 +22,8 @@ from cartlens.values import Ints
 
 REASONS = 3
 MOST_NEW_EVENTS = 0.05
+# Among this many sessions, an action that made up this share of the study's events is not absent by chance.
+COMMON_SHARE, ENOUGH_TO_MISS = 0.1, 100
 
 
 def score_log(study: Study, source: Any) -> pd.DataFrame:
@@ -32,11 +35,11 @@ def score_log(study: Study, source: Any) -> pd.DataFrame:
         )
     sessions = _paged_like(study, log.sessions)
     _require_same_names(study, sessions)
-    applies, sessions = study.run.record.lens.observe(sessions.take(members(sessions, study.settings)))
+    whole = sessions.take(members(sessions, study.settings))
+    applies, sessions = study.run.record.lens.observe(whole)
     if not applies.any():
         raise NotEnoughData("No session of this log fits the study's cohort, so there is nothing to score.")
-    sessions = sessions.take(applies)
-    folds = _folds(study, sessions)
+    sessions, folds = sessions.take(applies), _folds(study, whole)[applies]
     parts = []
     for held_out_by in np.unique(folds).tolist():
         rows = np.flatnonzero(folds == held_out_by)
@@ -66,6 +69,7 @@ def _require_same_names(study: Study, sessions: Sessions) -> None:
     is_new = np.array([action in new for action in sessions.actions], dtype=bool)[sessions.action]
     if new and (is_new.mean() > MOST_NEW_EVENTS or any(action.role != Role.OWN for action in new)):
         _refuse("events", [action.name for action in new if action.role != Role.OWN] or [new[0].name])
+    _require_common_actions(own, sessions)
     if any(feature.page for feature in features):
         is_known = np.append(np.isin(sessions.pages, own.pages), False)
         if is_known[sessions.page].mean() < (own.page[:100_000] != NO_PAGE).mean() / 2:
@@ -79,6 +83,22 @@ def _require_same_names(study: Study, sessions: Sessions) -> None:
             unknown = counts[[name_key(str(value)) not in names for value in counts.index]]
             if unknown.sum() > counts.sum() / 2:
                 _refuse(column, list(unknown.index))
+
+
+def _require_common_actions(own: Sessions, sessions: Sessions) -> None:
+    """An export without its page views, say, would make every session look short."""
+    shares = np.bincount(own.action, minlength=len(own.actions)) / len(own.action)
+    keys = {action.key for action in sessions.actions}
+    lacking = [
+        action.name
+        for action, share in zip(own.actions, shares, strict=True)
+        if share > COMMON_SHARE and action.key not in keys
+    ]
+    if lacking and len(sessions) >= ENOUGH_TO_MISS:
+        raise InputError(
+            f"This log has no {listed(lacking)} events, which are common in the study's log. Export it "
+            "as that one was, or analyse it as a study of its own."
+        )
 
 
 def _refuse(what: str, examples: list[str]) -> NoReturn:
@@ -101,10 +121,11 @@ def _paged_like(study: Study, sessions: Sessions) -> Sessions:
 
 def _folds(study: Study, sessions: Sessions) -> Ints:
     """For a session that the study itself holds, the fold whose model did not train on it."""
-    own = study.sessions.table[["id", "start"]].take(study.cohort.rows)
-    own = own.assign(fold=study.cohort.fold_of(study.cohort.rows)).drop_duplicates(["id", "start"])
-    folds = sessions.table[["id", "start"]].merge(own, "left")["fold"]
-    return folds.fillna(0).to_numpy(int) * (not study.settings.is_imported)
+    if study.settings.is_imported:
+        return np.zeros(len(sessions), dtype=int)
+    own = identities(study.sessions).take(study.cohort.rows).drop_duplicates()
+    own["fold"] = study.cohort.fold_of(own.index.to_numpy())
+    return identities(sessions).merge(own, "left")["fold"].fillna(0).to_numpy(int)
 
 
 def _with_reasons(contributions: Contributions) -> pd.DataFrame:

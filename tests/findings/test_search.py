@@ -39,7 +39,7 @@ def test_only_the_new_friction_has_a_beginning(demo_findings):
 
 def test_echoes_are_folded_and_the_json_uses_the_logs_names(demo, demo_findings):
     finding = next(one for one in demo_findings.frictions if one.pattern.kind == "repeat")
-    assert "Searching 3 times in a row" in finding.echoes
+    assert "Search → Search → Product page" in finding.echoes
     exported = json.loads(json.dumps(finding.to_json(), allow_nan=False))
     assert (exported["steps"], exported["page"], exported["segment"]) == (["search", "search"], None, {})
     assert exported["interval"][0] < exported["effect"] < exported["interval"][1] < 0

@@ -41,6 +41,14 @@ def test_nothing_that_the_analysis_does_not_use_is_stored(home, tmp_path, droppe
     assert [name for name, text in stored.items() if "planted" in text] == []
 
 
+@pytest.mark.parametrize("mapping", [{"session": ""}, {"session_per_visitor": True}])
+def test_nothing_stored_depends_on_what_visitors_are_called(mapping):
+    log = simulate_shop(300).astype({"user_id": "str"})
+    renamed = log.assign(user_id="someone-else-" + log["user_id"])
+    one, other = (cartlens.read_log(each, cartlens.Mapping(**mapping)) for each in (log, renamed))
+    assert one.digest == other.digest
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
 def test_other_users_of_the_machine_cannot_read_studies(original_home):
     assert stat.S_IMODE((original_home / "studies").stat().st_mode) == 0o700

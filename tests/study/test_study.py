@@ -140,6 +140,18 @@ def test_scoring_the_studys_own_log_gives_each_session_its_held_out_score(shop, 
         assert scores["reason_1"][session_id] == view.highlight().features["label"][0]
 
 
+def test_sessions_with_no_id_are_known_again_in_part_of_the_log():
+    log = cartlens.simulate_shop(2_000, seed=4)
+    # Every session starts at one of a few times, so most ids need a number, which differs in the part.
+    start = pd.to_datetime(log["timestamp"]).groupby(log["session_id"]).transform("min")
+    log["timestamp"] = pd.to_datetime(log["timestamp"]) - start + start.dt.floor("7D")
+    log = log.assign(user_id=log["session_id"]).drop(columns="session_id")
+    study = cartlens.analyze(log, features="static,temporal,context")
+    whole, part = study.score(log), study.score(log[log["device"] == "mobile"])
+    assert whole["session_id"].is_unique and whole["session_id"].str.contains("~").mean() > 0.9
+    assert part["probability"].round(6).isin(whole["probability"].round(6)).mean() > 0.98
+
+
 def test_a_few_new_sessions_score_as_they_do_in_a_large_log(shop):
     log = cartlens.simulate_shop(3_000, seed=9)
     few = shop.score(log[log["session_id"].isin(log["session_id"].unique()[:25])])
@@ -156,6 +168,7 @@ def test_a_log_in_another_letter_case_scores_the_same(shop):
     ("change", "message"),
     [
         (lambda log: log.assign(page="/en-gb" + log["page"]), "pages .* such as '/en-gb"),
+        (lambda log: log[log["event"] != "page_view"], "no 'page_view' events"),
         (lambda log: log.drop(columns="page"), "pages .* has none"),
         (lambda log: log.drop(columns="device"), "device .* has none"),
         (lambda log: log.assign(channel="cpc"), "channel .* such as 'cpc'"),

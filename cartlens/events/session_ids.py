@@ -1,0 +1,27 @@
+"""What sessions are called. No id holds a visitor's, even hashed: short ones could be guessed."""
+
+import numpy as np
+import pandas as pd
+
+from cartlens.events.sessions import Sessions
+from cartlens.values import Ints
+
+
+def session_ids(own: pd.Series, start: Ints) -> pd.Series:
+    """The log's own id, or else the start. The second with one id ends in ~2, and so on."""
+    ids = own.astype("str")
+    lacking = ids.isna().to_numpy()
+    ids[lacking] = np.datetime_as_string(start[lacking].astype("datetime64[us]"), "s")
+    if ids.is_unique:
+        return ids
+    number = ids.groupby(ids, sort=False).cumcount() + 1
+    return ids.where(number == 1, ids + "~" + number.astype("str"))
+
+
+def identities(sessions: Sessions) -> pd.DataFrame:
+    """What tells a session in any log that holds it. The number after ~ depends on the other sessions."""
+    second_event = np.zeros(len(sessions), dtype=np.int64)
+    has_one = sessions.lengths > 1
+    second_event[has_one] = sessions.time[sessions.offsets[:-1][has_one] + 1]
+    ids = sessions.table["id"].str.replace(r"~\d+$", "", regex=True)
+    return pd.DataFrame({"id": ids, "start": sessions.table["start"], "second_event": second_event})
