@@ -7,6 +7,7 @@ import typer
 
 from cartlens.cli import logs, results, studies, terminal
 from cartlens.errors import CartlensError
+from cartlens.signals import exit_on_signals
 
 BAD_INPUT = 2
 
@@ -54,6 +55,7 @@ app.add_typer(
 
 
 def main() -> None:
+    exit_on_signals()
     try:
         app()
     except CartlensError as error:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from cartlens.scratch import Scratch
 from cartlens.study.storage.atomic import replacing
 
 
@@ -14,11 +14,11 @@ def on_disk(key: str, uploads: Sequence[UploadedFile]) -> list[Path]:
     """The copies are removed when the uploads change or the tab is closed."""
     ids = [upload.file_id for upload in uploads]
     if st.session_state.get(f"_files_{key}", (None,))[0] != ids:
-        folder, paths = TemporaryDirectory(prefix="cartlens-"), []
+        scratch, paths = Scratch(), []
         for number, upload in enumerate(uploads):
             name = PureWindowsPath(upload.name.replace("\0", "")).name.lstrip(".")[-100:] or "upload"
-            paths.append(Path(folder.name, str(number), name))
+            paths.append(scratch.folder / str(number) / name)
             with replacing(paths[-1]) as draft:
                 draft.write_bytes(upload.getbuffer())
-        st.session_state[f"_files_{key}"] = (ids, paths, folder)
+        st.session_state[f"_files_{key}"] = (ids, paths, scratch)
     return st.session_state[f"_files_{key}"][1]

@@ -103,6 +103,23 @@ def test_late_surprises_lose_no_row_and_ties_keep_the_order_of_the_file(tmp_path
     assert log.audit.tied_share == pytest.approx(2 / 3, abs=1e-4)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("title", [[], [["Events, March"]]], ids=["plain", "titled"])
+def test_an_accent_may_first_appear_late(tmp_path, encoding, title):
+    rows = [
+        *title,
+        ["session_id", "timestamp", "event"],
+        *([row, "2026-03-14 10:00", "view"] for row in range(40_000)),
+    ]
+    log = read_log(
+        write_csv(tmp_path / "log.csv", [*rows, ["x", "2026-03-14 10:00", "code refusé"]], encoding=encoding)
+    )
+    assert (log.audit.events, {action.name for action in log.sessions.actions}) == (
+        40_001,
+        {"view", "code refusé"},
+    )
+
+
 def test_ids_stay_text(tmp_path):
     ids = ["007", "1234567890.1700000001", "1234567890.1700000002", "7"]
     rows = [["session_id", "timestamp", "event"], *([name, "2026-03-14 10:00", "view"] for name in ids)]

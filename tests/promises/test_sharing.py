@@ -16,6 +16,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
 from cartlens.errors import InputError
+from cartlens.events.reading import read_log
 from cartlens.models.skops_file import read_skops, write_skops
 from cartlens.study import archive, run
 from cartlens.study.archive import export_study, import_study
@@ -85,6 +86,12 @@ def test_a_study_of_an_imported_model_and_its_table_travels_too(tmp_path):
     assert (
         study_in(import_study(exported(study))).contributions().frame().equals(study.contributions().frame())
     )
+
+
+def test_an_export_that_is_given_as_a_log_is_recognised(march, tmp_path):
+    export_study(march.store, tmp_path / "march.cartlens")
+    with pytest.raises(InputError, match="is an exported study"):
+        read_log(tmp_path / "march.cartlens")
 
 
 def test_an_export_leaves_out_a_damaged_model_and_refuses_a_damaged_log(march):

@@ -2,15 +2,20 @@
 
 import glob
 import gzip
+import io
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any
+
+import chardet
 
 from cartlens.events.duck import DuckEngine
 
-# What spreadsheets save, likeliest first, and the codec for each.
-ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
+HEAD_BYTES = 2**18
+# What spreadsheets and databases save.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -18,20 +23,27 @@ class File:
     path: Path
     label: str
     is_gzip: bool
-    head: bytes  # its first bytes, unpacked
     scratch: Path  # where a tidied copy may be written
 
     @cached_property
-    def encoding(self) -> str:
-        return text_encoding(self.head)
+    def head(self) -> bytes:
+        """Its first bytes, unpacked."""
+        with self._bytes() as stream:
+            return stream.read(HEAD_BYTES)
 
     @cached_property
     def text(self) -> str:
-        return self.head.decode(self.encoding, errors="replace")
+        return self.head.decode(self._head_encoding, errors="replace")
 
-    def open(self) -> TextIO:
-        opener = gzip.open if self.is_gzip else open
-        return opener(self.path, "rt", encoding=self.encoding, newline="")
+    @property
+    def starts_as_utf8(self) -> bool:
+        return self._head_encoding.startswith("utf-8")
+
+    def open(self) -> IO[str]:
+        with self._bytes() as stream:
+            blocks = iter(lambda: stream.read(HEAD_BYTES) + stream.readline(64), b"")
+            first_accents = next(filterfalse(bytes.isascii, blocks), b"")
+        return io.TextIOWrapper(self._bytes(), _encoding_of(first_accents), newline="")
 
     def arguments(self, engine: DuckEngine) -> str:
         """How DuckDB's text readers are told of this file, and of no other that its name might match."""
@@ -41,18 +53,18 @@ class File:
     def tidied(self) -> "File":
         return replace(self, path=self.scratch, is_gzip=False)
 
+    @cached_property
+    def _head_encoding(self) -> str:
+        return _encoding_of(self.head)
 
-def text_encoding(head: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    # The head is cut where no character of several bytes can be split.
-    end = next((end for end in range(len(head) // 2 * 2, 0, -2) if head[end - 1] < 0x80), 0)
-    fitting = from_bytes(head[:end], cp_isolation=list(ENCODINGS), threshold=1, preemptive_behaviour=False)
-    names = {
-        name for match in fitting for name in match.could_be_from_charset if match.bom or name != "utf_16"
-    }
-    return next((codec for name, codec in ENCODINGS.items() if name in names), "utf-8-sig")
+    def _bytes(self) -> Any:
+        return gzip.open(self.path) if self.is_gzip else self.path.open("rb")
 
 
 def path_sql(engine: DuckEngine, path: Path) -> str:
     return engine.text(glob.escape(str(path)))
+
+
+def _encoding_of(sample: bytes) -> str:
+    found = chardet.detect(sample, max_bytes=2 * HEAD_BYTES, include_encodings=ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"

@@ -27,7 +27,7 @@ def delimited_table(engine: DuckEngine, file: File, *, tidy: bool) -> Table:
     delimiter = max(heads, key=lambda mark: max(map(_header_score, heads[mark]), default=(0, 0)))
     above = _header_index(heads[delimiter])
     is_spaced = any(cell.startswith(" ") for row in csv.reader(file.text.splitlines()[:2]) for cell in row)
-    if not (tidy or above or is_spaced) and file.encoding == "utf-8-sig":
+    if not (tidy or above or is_spaced) and file.starts_as_utf8:
         names = _names(heads[delimiter][0])
         return Table(file.label, _select(engine, file, delimiter, len(names), skip=1), names)
     with file.open() as text:

@@ -17,7 +17,6 @@ from cartlens.events.files.finding import FORMATS, is_log, natural_order
 from cartlens.events.files.grids import delimited_table, workbook_tables
 from cartlens.events.files.records import json_table, parquet_table
 
-HEAD_BYTES = 2**18
 # Small files may be packed as tightly as they like.
 FREE_BYTES = 2**26
 
@@ -30,10 +29,8 @@ class Opener:
 
     def tables(self, path: Path, label: str, *, in_archive: bool = False) -> Iterator[Table]:
         with path.open("rb") as stream:
-            is_gzip = stream.read(2) == b"\x1f\x8b"
-        with gzip.open(path) if is_gzip else path.open("rb") as stream:
-            file = File(path, label, is_gzip, stream.read(HEAD_BYTES), self.folder / uuid4().hex)
-        if is_gzip:
+            file = File(path, label, stream.read(2) == b"\x1f\x8b", self.folder / uuid4().hex)
+        if file.is_gzip:
             _check_gzip(file)
         if file.head.startswith(b"PAR1"):
             yield parquet_table(self.engine, file)
@@ -51,6 +48,11 @@ class Opener:
     def _zipped(self, file: File, *, in_archive: bool) -> Iterator[Table]:
         with zipfile.ZipFile(file.path) as archive:
             members = archive.infolist()
+            if {"study.json", "log/log.json"} <= set(archive.namelist()):
+                raise InputError(
+                    f"{file.label} is an exported study, not a log. Open it under Studies on the Data page, "
+                    "or with `cartlens studies import`."
+                )
             is_workbook = "xl/workbook.xml" in archive.namelist()
             most = limits.WORKBOOK_BYTES if is_workbook else limits.UNPACKED_BYTES
             _check_size(file, sum(member.file_size for member in members), most)

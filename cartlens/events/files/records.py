@@ -26,7 +26,7 @@ def parquet_table(engine: DuckEngine, file: File) -> Table:
 
 def json_table(engine: DuckEngine, file: File, *, tidy: bool) -> Iterator[Table]:
     """Every value becomes text, so no type is guessed from the first records. Nothing for an empty list."""
-    if tidy or not file.head.lstrip().startswith((b"{", b"[")) or file.encoding != "utf-8-sig":
+    if tidy or not file.head.lstrip().startswith((b"{", b"[")) or not file.starts_as_utf8:
         with file.open() as text, file.scratch.open("w", encoding="utf-8", newline="") as copy:
             shutil.copyfileobj(text, copy)
         file = file.tidied()

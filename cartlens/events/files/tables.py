@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeAlias, TypeVar
 
 import duckdb
@@ -21,6 +20,7 @@ from cartlens.events.duck import DuckEngine
 from cartlens.events.files.finding import find_files
 from cartlens.events.files.frames import frame_table
 from cartlens.events.files.opener import Opener
+from cartlens.scratch import Scratch
 
 
 def read_table(path: Path, most_rows: int) -> pd.DataFrame:
@@ -56,12 +56,12 @@ def with_tables(source: LogSource, work: Callable[[Sequence[Columns]], Result]) 
 
 @contextmanager
 def _opened(source: LogSource, *, tidy: bool) -> Iterator[list[Columns]]:
-    with TemporaryDirectory(prefix="cartlens-") as folder, closing(DuckEngine(Path(folder))) as engine:
+    with closing(Scratch()) as scratch, closing(DuckEngine(scratch.folder)) as engine:
         if isinstance(source, pd.DataFrame):
             yield [Columns(engine, frame_table(engine, source))]
             return
         paths = find_files([source] if isinstance(source, str | PathLike) else source)
-        opener, tables = Opener(engine, Path(folder), tidy=tidy), []
+        opener, tables = Opener(engine, scratch.folder, tidy=tidy), []
         for path in paths:
             with _plain_errors(path.name):
                 tables += list(opener.tables(path, path.name))
@@ -75,7 +75,11 @@ def _plain_errors(label: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise InputError(f"{label} is not UTF-8 text throughout. Save it as CSV UTF-8.") from error
+        raise InputError(f"{label} mixes text encodings. Save it as CSV UTF-8.") from error
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):  # DuckDB wraps Ctrl+C
+            raise error.__cause__ from None
+        raise
     except duckdb.OutOfMemoryException as error:
         raise InputError(
             f"There is too little memory or temporary disk space to read {label}. "

@@ -7,7 +7,7 @@ import threading
 import tomllib
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from importlib import import_module
 from importlib.resources import files
 from importlib.util import find_spec
@@ -19,6 +19,8 @@ from starlette.middleware import Middleware
 from streamlit import config
 
 from cartlens.errors import InputError
+from cartlens.scratch import sweep
+from cartlens.signals import exit_on_signals
 from cartlens.ui.serving.guard import LOCAL_NAMES, LOOPBACK, LocalOnly
 from cartlens.ui.serving.sign_in import TeamOnly
 from cartlens.ui.serving.team import VARIABLE, current_team
@@ -33,6 +35,7 @@ def configure() -> dict[str, Any]:
     """For `streamlit run`: set Streamlit's options, and give the arguments of `st.App`."""
     for name, value in _options().items():
         config.set_option(name, value)
+    exit_on_signals()
     try:
         return _app_arguments(config.get_option("server.address") or "every address")
     except InputError as error:
@@ -48,7 +51,8 @@ def serve(
     arguments = _app_arguments(host)
     _require_free(host, port or 0)
     chosen = {"server.address": host, "server.headless": not open_browser}
-    st.App(SCRIPT, **arguments).run(config=_options() | chosen | ({"server.port": port} if port else {}))
+    with suppress(KeyboardInterrupt):  # the usual way to stop
+        st.App(SCRIPT, **arguments).run(config=_options() | chosen | ({"server.port": port} if port else {}))
 
 
 def _app_arguments(address: str) -> dict[str, Any]:
@@ -93,6 +97,7 @@ async def _start(app: st.App) -> AsyncIterator[None]:
     """Say where the dashboard is, and load the slow libraries while the browser is still starting."""
 
     def load() -> None:
+        sweep()
         import_module("cartlens.study.opening").open_newest_study()
         for module in ("cartlens.ui.sidebar", "cartlens.ui.cards", "xgboost", "statsmodels.genmod.api"):
             import_module(module)
