@@ -1,5 +1,6 @@
 """Names and numbers, said the same way in every sentence and chart."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from typing import Literal
@@ -54,3 +55,7 @@ def format_seconds(seconds: float) -> str:
 
 def context_label(column: str) -> str:
     return column[:1].upper() + column[1:].replace("_", " ")
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w.]+", "-", name).strip("-.") or "cartlens"

@@ -6,8 +6,8 @@ from cartlens.charts import data as charts
 from cartlens.charts.effects import distribution_bars
 from cartlens.explain.distributions import distribution
 from cartlens.features.space import correlations
-from cartlens.phrasing import day_label, percent
 from cartlens.ui import blocks, cards, jobs, links, state
+from cartlens.ui.audit import audit_report
 from cartlens.ui.importing import importer
 from cartlens.ui.studies import studies
 
@@ -17,39 +17,7 @@ tab = blocks.tab("Import and audit", "Distributions", "Correlations", "Studies",
 if tab == "Import and audit":
     with blocks.panel():
         importer()
-    study = state.study()
-    audit = study.log.audit
-    if not study.has_events:
-        blocks.notice(
-            f"“{study.name}” is a table of {audit.sessions:,} sessions with no events, so it has no audit."
-        )
-        st.stop()
-    blocks.subheading(
-        f"Audit of “{study.name}”",
-        f"{audit.source}, {day_label(audit.first_day)} to {day_label(audit.last_day)}.",
-    )
-    blocks.tiles(
-        ("Rows read", f"{audit.rows_read:,}", f"{audit.rows_read - audit.events:,} set aside"),
-        ("Sessions", f"{audit.sessions:,}", f"{audit.buyers:,} with a purchase"),
-        (
-            "Basket sessions",
-            f"{audit.basket_sessions:,}",
-            f"{percent(audit.basket_sessions / audit.sessions)} of sessions",
-        ),
-        (
-            "Basket buyers",
-            f"{audit.basket_buyers:,}",
-            f"{percent(audit.basket_buyers / max(audit.basket_sessions, 1))} of basket sessions",
-        ),
-    )
-    blocks.notes(
-        ("good", "✓ Fine", note.text) if note.level == "ok" else ("bad", "! Check", note.text)
-        for note in audit.notes()
-    )
-    chosen = study.daily_totals()
-    if chosen["basket"].any():
-        cards.show(charts.daily(chosen), "daily")
-
+    audit_report(state.study())
 elif tab == "Distributions":
     study = jobs.trained(state.study())
     table, bought = study.contributions().table, study.explained_outcomes()

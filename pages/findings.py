@@ -10,6 +10,7 @@ from cartlens.study.choices import read_choices, set_composed, set_dismissed
 from cartlens.study.headlines import basket_headline
 from cartlens.study.study import Study
 from cartlens.ui import blocks, cards, finding_cards, jobs, links, state
+from cartlens.ui.audit import audit_warning
 from cartlens.ui.composer import composer
 from cartlens.ui.finding_detail import detail
 
@@ -33,9 +34,13 @@ for pattern in choices.composed:
 claim, facts = basket_headline(study)
 blocks.heading(
     f"{claim}. What should we look at first?",
-    "Behaviours after which fewer shoppers buy than at the same point of other sessions. "
-    "They are leads, not proof of a cause.",
+    "Behaviours from the first add on, after which fewer buy than at the same point of other sessions. "
+    "Leads, not proof of a cause.",
 )
+if opened:
+    blocks.notice("The finding that was open is dismissed, or does not stand out under this filter.")
+    st.query_params.pop("finding")
+audit_warning(study)
 blocks.tiles(*facts)
 if note := study.baskets.sampling_note:
     blocks.aside(note)

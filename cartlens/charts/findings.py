@@ -9,7 +9,7 @@ from cartlens.charts.chart import Chart
 from cartlens.charts.timeline import lit_path
 from cartlens.events.sessions import Sessions
 from cartlens.explain.findings import Finding
-from cartlens.phrasing import day_label, percent, roughly
+from cartlens.phrasing import day_label, page_name, percent, roughly
 
 METHOD = (
     "A pattern is tested where it first occurs, against sessions that were still there at the same point: "
@@ -78,7 +78,7 @@ def places(finding: Finding) -> Chart:
         bargap=0.6,
     )
     return Chart(
-        f"It happens most on {table['page'][0]}",
+        f"It happens most on {page_name(table['page'][0])}",
         f"The page on which the pattern first occurs, in {finding.sessions:,} sessions.",
         figure,
         table,
@@ -89,7 +89,7 @@ def over_time(finding: Finding, table: pd.DataFrame) -> Chart:
     """`table` comes from `weekly`."""
     weeks = [f"{week.day} {week:%b}" for week in table["week"]]
     tips = parts.hover([f"{row.with_pattern:,} of {row.sessions:,} sessions" for row in table.itertuples()])
-    step = 1 + len(weeks) // 10
+    step = 1 + len(weeks) // 8
     figure = parts.figure(
         [parts.columns(table["share"], palette.ACCENT, **tips)],
         parts.labelled(

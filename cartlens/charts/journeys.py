@@ -6,9 +6,10 @@ import pandas as pd
 from cartlens.charts import palette, parts, text
 from cartlens.charts.chart import Chart
 from cartlens.explain.journeys import BOUGHT, ELSEWHERE, LEFT, STARTED
-from cartlens.phrasing import roughly, shortened
+from cartlens.phrasing import page_name, roughly, shortened
 
 TOP = 10
+_HATCHES = ("", ".", "|", "x")
 _ENDS = {
     BOUGHT: palette.BUYERS,
     LEFT: palette.ABANDONERS,
@@ -112,7 +113,7 @@ def lost_by_page(table: pd.DataFrame) -> Chart:
     )
     worst = shown[is_clear]["page"]
     return Chart(
-        f"{worst.iloc[0]} heads the pages after which purchases go missing"
+        f"Most purchases go missing after {page_name(worst.iloc[0])}"
         if len(worst)
         else "No page clearly loses purchases",
         "Sessions that visit a page after their first add, against others at the same point. "
@@ -129,11 +130,15 @@ def ways(table: pd.DataFrame, place: str, direction: str) -> Chart:
     side = table[table["direction"] == direction].reset_index(drop=True)
     shown = side.head(7)
     figure = parts.outcome_bars(shown, "place", "Share of their visits")
-    name = shortened(place, 44)
+    way, when = ("into", "before") if direction == "in" else ("out of", "after")
+    name = page_name(shortened(place, 36))
+    title = f"Ways {way} {name}"
+    if side["abandoners"].any():
+        usual = side["place"][side["abandoners"].idxmax()]
+        title = f"Abandoners' commonest way {way} {name}: {page_name(shortened(usual, 36))}"
     return Chart(
-        f"Ways into {name}" if direction == "in" else f"Ways out of {name}",
-        f"What comes just {'before' if direction == 'in' else 'after'} it."
-        + text.top_of(len(shown), len(side), "ways"),
+        title,
+        f"What comes just {when} it." + text.top_of(len(shown), len(side), "ways"),
         figure,
         side,
     )
@@ -151,7 +156,8 @@ def exits(table: pd.DataFrame) -> Chart:
         bargap=0.3,
     )
     return Chart(
-        f"{shown['ended'][0] / table['ended'].sum():.0%} of abandoners are last seen at {shown['place'][0]}",
+        f"{shown['ended'][0] / table['ended'].sum():.0%} of abandoners are last seen at "
+        + page_name(shown["place"][0]),
         "Busy places have many exits; the share of visits says how often one is the last."
         + text.top_of(len(shown), len(table), "places"),
         figure,
@@ -164,16 +170,23 @@ def aligned(table: pd.DataFrame, outcome: str) -> Chart:
     common = table[table["role"] != ""].groupby("action")["sessions"].sum().nlargest(8).index
     pooled = table.assign(action=table["action"].where(table["action"].isin([*common, *_ENDS]), ELSEWHERE))
     own, traces = pooled[pooled["outcome"] == outcome], []
+    roles = dict(zip(table["action"], table["role"], strict=True))
+    colours = {action: palette.action_look(action, roles[action])[0] for action in common}
     for action in [*common, ELSEWHERE, STARTED, BOUGHT, LEFT]:
         part = own[own["action"] == action]
         if len(part):
             steps = part.groupby("step")[["share", "sessions"]].sum()
-            colour = _ENDS.get(action) or palette.action_look(action, part["role"].iloc[0])[0]
+            colour = _ENDS.get(action) or colours[action]
+            # A shop's own actions can share a colour.
+            alike = [other for other in colours if colours[other] == colour and action in colours]
+            marker = parts.hatched(colour, _HATCHES[alike.index(action) % len(_HATCHES)] if alike else "")
             tips = parts.hover(
                 [f"{action}: {row.share:.0%} ({row.sessions:,})" for row in steps.itertuples()]
             )
             name = text.wrapped("(not yet started)" if action == STARTED else action, 30, 1)
-            traces.append(parts.columns(steps["share"], colour, x=steps.index.to_numpy(), name=name, **tips))
+            traces.append(
+                parts.columns(steps["share"], "", x=steps.index.to_numpy(), name=name, marker=marker, **tips)
+            )
     figure = parts.figure(
         traces,
         parts.axis("Events after the first add", dtick=2, showgrid=False),
@@ -192,10 +205,11 @@ def aligned(table: pd.DataFrame, outcome: str) -> Chart:
             "traceorder": "normal",
         },
     )
-    ended = own[(own["step"] == 5) & own["action"].isin([BOUGHT, LEFT])]["share"].sum()
+    last = table["step"].max()
+    ended = own[(own["step"] == last) & own["action"].isin([BOUGHT, LEFT])]["share"].sum()
     return Chart(
         f"{ended:.0%} of {outcome.lower()} {'buy' if outcome == 'Buyers' else 'leave'} within "
-        "five steps of their first add",
+        f"{last} steps of their first add",
         f"What {own[own['step'] == 0]['sessions'].sum():,} {outcome.lower()} do at each step; "
         "step 0 is the first add.",
         figure,

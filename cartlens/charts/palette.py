@@ -24,9 +24,13 @@ _ROLES = {
 }
 _FURTHER = {
     "search": (("#56B4E9", "#8ED0F5"), "hexagon"),
-    "checkout": (("#4F7A28", "#7FB238", "#A9CF6E", "#3B6E57"), "pentagon"),
+    "checkout": (("#4F7A28", "#3B6E57"), "pentagon"),
     "own": (("#B03A48", "#9A6B3F", "#7A4E7E", "#CF8A80"), "x"),
 }
+
+
+# The usual steps of a checkout grow lighter towards the purchase.
+_CHECKOUT_STEPS = {"payment": "#BFDE8A", "shipping": "#7FB238", "delivery": "#7FB238"}
 
 
 def action_look(label: str, role: str) -> tuple[str, str]:
@@ -34,7 +38,10 @@ def action_look(label: str, role: str) -> tuple[str, str]:
     if role in _ROLES:
         return _ROLES[role]
     colours, symbol = _FURTHER[role]
-    return colours[zlib.crc32(label.encode()) % len(colours)], symbol
+    usual = [
+        colour for word, colour in _CHECKOUT_STEPS.items() if role == "checkout" and word in label.lower()
+    ]
+    return usual[0] if usual else colours[zlib.crc32(label.encode()) % len(colours)], symbol
 
 
 def by_sign(value: float) -> str:

@@ -124,10 +124,14 @@ def columns(values: ArrayLike, colour: str | Sequence[str], text: Iterable[str] 
     return upright | {"orientation": "v", "x": upright["y"], "y": upright["x"]} | trace
 
 
+def hatched(colour: str, shape: str) -> dict[str, Any]:
+    pattern = {"shape": shape, "fillmode": "overlay", "fgcolor": "white", "fgopacity": 0.35, "size": 6}
+    return {"color": colour, "pattern": pattern}
+
+
 def outcome_marker(outcome: str) -> dict[str, Any]:
     """Abandoners are hatched too, so that colour is not the only cue."""
-    pattern = {"shape": "/" if outcome == "Abandoners" else "", "fillmode": "overlay", "fgcolor": "white"}
-    return {"color": palette.OUTCOMES[outcome], "pattern": pattern | {"fgopacity": 0.35, "size": 6}}
+    return hatched(palette.OUTCOMES[outcome], "/" if outcome == "Abandoners" else "")
 
 
 def outcome_bars(

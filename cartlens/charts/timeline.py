@@ -89,11 +89,14 @@ def lit_path(session: Sessions, spans: Sequence[tuple[int, int]], title: str, mo
     traces, levels = _symbols(shown, [""] * len(shown), glow)
     waits = shown[(shown["dwell"] >= 60) | (is_lit[shown.index] & shown["dwell"].notna())]
     heights = waits["action"].map(levels.index).to_numpy(float) + 0.5
+    for label in range(1, len(waits)):  # Neighbours would run together, so every other one goes below.
+        if waits.index[label] - waits.index[label - 1] == 1 and heights[label] == heights[label - 1]:
+            heights[label] -= 1
     traces.append(parts.notes_at(waits.index, heights, map(_brief, waits["dwell"]), "middle center"))
     figure = parts.figure(
         traces,
         _pages_axis(shown),
-        parts.labelled(levels, width=22, range=[-0.6, len(levels)], showgrid=True, ticklabelstandoff=6),
+        parts.labelled(levels, width=22, range=[-0.8, len(levels)], showgrid=True, ticklabelstandoff=6),
         max(len(levels), 4) * _LEVEL_HEIGHT + _PAGES_HEIGHT + 30,
         bargap=0.0,
     )

@@ -95,16 +95,20 @@ def analyze(
 ) -> None:
     """Train and explain a model, search for findings, store the study and print a summary."""
     from cartlens.study import opening
+    from cartlens.study.storage.workspace import Workspace
     from cartlens.study.summary import summarise
 
     settings = given(preset=preset, features=features, model=model, window=window, events=events, stage=stage)
     settings |= given(split=split, balance=balance, reduce=reduce, tune=tune, seed=seed)
     settings |= {"basket_only": False} if all_sessions else {}
+    known = Workspace().listing().studies
     with terminal.progress() as progress:
         chosen = mapping_of(mapping, dates=dates, goal=goal, gap_minutes=gap)
         study = opening.analyze(
             log, name=name, mapping=chosen, engine=engine.value, progress=progress, **settings
         )
+    if (earlier := known.get(study.name, study.store)) != study.store:
+        terminal.say(f"The study that had this name is now {earlier.name!r}, with its pins and edits.")
     if as_json:
         terminal.print_json(summarise(study))
     else:

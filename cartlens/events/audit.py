@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field
 
+from cartlens.events.mapping import WHERE
 from cartlens.phrasing import counted
 from cartlens.values import Value
 
@@ -28,6 +29,11 @@ FAST_BOT_SECONDS_PER_EVENT = 0.5
 class Note(Value):
     level: Literal["ok", "warning"]
     text: str
+
+    @property
+    def fact(self) -> str:
+        """The first sentence. What follows it is advice for the analyst."""
+        return f"{self.text.split('. ')[0].rstrip('.')}."
 
 
 class Audit(Value):
@@ -66,13 +72,18 @@ class Audit(Value):
         notes = [Note(level="warning" if is_worrying else "ok", text=text) for is_worrying, text in found]
         return sorted(notes, key=lambda note: note.level == "ok")
 
+    def warnings(self) -> list[Note]:
+        return [note for note in self.notes() if note.level == "warning"]
+
     def _on_outcomes(self) -> Iterator[tuple[bool, str]]:
         abandoners = self.basket_sessions - self.basket_buyers
-        remedy = "with --mapping FILE or in the mapping step on the Data page."
         if not self.buyers:
-            yield True, f"No session has a purchase. Name the event that is one with --goal EVENT, {remedy}"
+            yield (
+                True,
+                f"No session has a purchase. Name the event that is one {WHERE}, or with --goal EVENT.",
+            )
         if not self.basket_sessions:
-            yield True, f"No session has an add to basket. Give the add role to its event {remedy}"
+            yield True, f"No session has an add to basket. Give the add role to its event {WHERE}."
         elif self.buyers:
             counts = (
                 f"The basket sessions hold {counted(self.basket_buyers, 'buyer')} "

@@ -31,7 +31,6 @@ class DuckEngine(Engine):
         self.use_time_zone("UTC")
 
     def close(self) -> None:
-        self.connection.interrupt()  # or closing would wait for a query that was broken off
         self.connection.close()
 
     def fetch(self, sql: str) -> pa.Table:

@@ -27,7 +27,8 @@ COLUMN_LABELS = {
     "order": "order id",
 }
 CONTEXT_NAMES = ("device", "channel", "country", "visit_number")
-REMEDY = "Set it with --mapping FILE or in the mapping step on the Data page."
+WHERE = "in the mapping step on the Data page (in a terminal, with --mapping FILE)"
+REMEDY = f"Set it {WHERE}."
 
 
 class Mapping(Value):

@@ -10,7 +10,7 @@ from cartlens.errors import InputError
 from cartlens.events import limits
 from cartlens.events.columns import is_moment
 from cartlens.events.engine import Engine
-from cartlens.events.mapping import DateOrder
+from cartlens.events.mapping import WHERE, DateOrder
 
 DAY = 86_400_000_000
 # A date outside 1990 to 2100 is a placeholder or a misreading.
@@ -100,7 +100,7 @@ def with_spelled_times(engine: Engine, rows: str, order: DateOrder | None) -> tu
 def unreadable(example: str) -> InputError:
     return InputError(
         f"Most times cannot be read, such as {example[:60]!r}. Write them like 2026-03-04 10:15:00, "
-        "or choose another time column with --mapping FILE or in the mapping step on the Data page."
+        f"or choose another time column {WHERE}."
     )
 
 

@@ -40,13 +40,12 @@ def limits(study: Study, has_baskets: bool, gaps: list[str]) -> Section:
         gaps = gaps or [str(error)]
     if gaps:
         rows.append(Row("Left out", gaps[0]))
-    warnings = [note.text for note in study.log.audit.notes() if note.level == "warning"]
+    warnings = study.log.audit.warnings()
     if study.is_simulated:
         rows.append(Row("The log", "It is simulated, so none of this describes a real shop."))
     elif warnings and study.has_events:
-        # What follows a warning's first sentence is advice for the analyst.
-        rows.append(Row("The log", " ".join(f"{text.split('. ')[0].rstrip('.')}." for text in warnings[:2])))
-        detail += warnings
+        rows.append(Row("The log", " ".join(note.fact for note in warnings[:2])))
+        detail += [note.text for note in warnings]
     rows.append(Row("Next step", "Watch recordings or run an A/B test before changing the site."))
     return Section(
         "These are leads to test, not proof of a cause",

@@ -73,8 +73,8 @@ def _headline(study: Study) -> Section:
     ]
     return Section(
         claim,
-        "A friction is a behaviour after which fewer shoppers buy. Each is a lead, not proof of a cause. "
-        f"{study.baskets.sampling_note}".strip(),
+        "A friction is a behaviour, from the first add on, after which fewer buy. "
+        f"It is a lead, not proof of a cause. {study.baskets.sampling_note}".strip(),
         facts,
         tuple(leads) or (Row("No friction stands out from chance", found.detectable.text),),
         detail=(findings.METHOD, *found.notes),

@@ -21,6 +21,8 @@ from cartlens.values import Ints, Value
 
 # Paths and examples come from a seeded sample of this size, so that a click never waits on a huge log.
 MOST_TRACED = 20_000
+# Raised whenever the search would give other findings, so that stored ones are not taken for today's.
+SEARCH_EDITION = 2
 
 
 class _ExamplePairs(Value):
@@ -126,7 +128,7 @@ class Baskets:
         return self.traced if len(self) <= MOST_TRACED else _whole(self), self.funnel
 
     def _name(self, file: str) -> str:
-        return f"baskets/{key_of(self.settings, self.filters)}/{file}"
+        return f"baskets/{key_of(self.settings, self.filters)}-{SEARCH_EDITION}/{file}"
 
 
 def baskets_of(store: Store, settings: Settings, filters: Filters) -> Baskets:

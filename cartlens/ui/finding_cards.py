@@ -66,7 +66,8 @@ def _effect_button(study: Study, pattern: Pattern, key: str) -> None:
     feature = _feature_of(study, pattern)
     if feature and st.button(
         "Effect curve",
-        help="The model counts the whole window and allows for other features, so its size differs.",
+        help="The model also counts what came before the first add, and allows for other features, "
+        "so its size differs.",
         key=f"effect-{key}",
         icon=":material/show_chart:",
         size="small",

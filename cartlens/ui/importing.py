@@ -9,11 +9,13 @@ from cartlens.errors import InputError
 from cartlens.events.mapping import Mapping
 from cartlens.events.previewing import Preview, preview
 from cartlens.study.opening import default_name, import_log, precomputed
-from cartlens.study.storage.workspace import LONGEST_NAME
+from cartlens.study.storage.workspace import LONGEST_NAME, Workspace
 from cartlens.ui import blocks, jobs, navigation
 from cartlens.ui.mapping_step import mapping_step
 from cartlens.ui.serving.team import Team, current_team
 from cartlens.ui.uploads import on_disk
+
+_MOST_PREVIEWS = 8
 
 
 def importer() -> None:
@@ -36,6 +38,7 @@ def importer() -> None:
     source = tuple(paths)
     guessed = _preview(source, Mapping())
     summary, start = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    taken = st.container()
     with st.expander("Mapping: what the columns and events mean", expanded=guessed.problem is not None):
         mapping, seen = mapping_step(str(hash(source)), guessed, lambda chosen: _preview(source, chosen))
     with summary:
@@ -51,6 +54,13 @@ def importer() -> None:
         suggested = suggested.rstrip("0123456789_- ") or "study"
     name = start.text_input("Name the study", suggested, LONGEST_NAME, width=320)
     key = (source, mapping, name)
+    if " ".join(name.split()) in Workspace().listing().studies and not jobs.is_running(key):
+        with taken:
+            blocks.notice(
+                f"A study is already called “{name}”. If its log or mapping differs, it becomes "
+                f"“{name} (earlier)” and keeps its pins, notes and edits.",
+                warning=True,
+            )
     if start.button("Analyse", type="primary", disabled=seen.problem is not None) or jobs.is_running(key):
         study = jobs.run(
             "Reading the log",
@@ -73,8 +83,9 @@ def _preview(source: tuple[Path, ...], mapping: Mapping) -> Preview:
         key = (source, mapping, *(path.stat().st_mtime for path in source if path.exists()))
     except (OSError, ValueError) as error:
         raise InputError(f"That path cannot be read: {error}") from error
-    if key not in previews:
-        if len(previews) > 8:
-            previews.clear()
-        previews[key] = jobs.run("Looking at the log", key, lambda _: preview(list(source), mapping))
+    with st.container():  # Always there: if what follows moved, the mapping step would close.
+        if key not in previews:
+            if len(previews) > _MOST_PREVIEWS:
+                previews.clear()
+            previews[key] = jobs.run("Looking at the log", key, lambda _: preview(list(source), mapping))
     return previews[key]

@@ -8,12 +8,14 @@ from cartlens.ui import blocks, navigation, sidebar
 from cartlens.ui.serving import sign_in
 
 assets = files("cartlens.assets")
-icon, logo, styles = (
-    (assets / name).read_text("utf-8") for name in ("icon.svg", "logo.svg", "dashboard.css")
+icon, logo, styles, history = (
+    (assets / name).read_text("utf-8") for name in ("icon.svg", "logo.svg", "dashboard.css", "history.js")
 )
 st.set_page_config(page_icon=icon, layout="wide", initial_sidebar_state=290)
 st.logo(logo, size="large", icon_image=icon)
 st.html(f"<style>{styles}</style>")
+with st.container(key="script"):
+    st.html(f"<script>{history}</script>", unsafe_allow_javascript=True)
 
 page = navigation.menu()
 st.set_page_config(page_title=f"{page.title} · Cartlens")

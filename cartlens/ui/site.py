@@ -69,8 +69,7 @@ def page_group_editor(study: Study) -> None:
         if st.button("Save the groups", type="primary", disabled=groups == study.site.page_groups):
             study.edit(page_groups=groups)
             st.rerun()
-    with result, blocks.panel("Pages, as they would be grouped", f"The busiest of {len(sessions.pages):,}."):
+    with result, blocks.panel("Pages, and their groups", f"The busiest of {len(sessions.pages):,}."):
         busiest = sessions.busiest_pages(MOST_PAGES)
-        st.dataframe(
-            {"Page": busiest, "Group": [group_of(page, groups) for page in busiest]}, hide_index=True
-        )
+        grouped = [name if (name := group_of(page, groups)) != page else "" for page in busiest]
+        st.dataframe({"Group": grouped, "Page": busiest}, hide_index=True)

@@ -6,6 +6,8 @@ from cartlens.errors import CartlensError
 from cartlens.explain.scale import Scale
 from cartlens.study.study import Study
 
+LAST_SEEN = "_last_"
+
 
 def set_study(study: Study | CartlensError) -> None:
     st.session_state["_study"] = study
@@ -25,5 +27,5 @@ def scale() -> Scale:
 
 def has_changed(name: str, value: object) -> bool:
     """False on the first run, when a link's own values must stand."""
-    before, st.session_state[f"_last_{name}"] = st.session_state.get(f"_last_{name}", value), value
+    before, st.session_state[LAST_SEEN + name] = st.session_state.get(LAST_SEEN + name, value), value
     return before != value

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from cartlens.phrasing import day_label
+from cartlens.phrasing import day_label, file_stem
 from cartlens.study.archive import SUFFIX, export_study, import_study
 from cartlens.study.storage.store import Store
 from cartlens.study.storage.workspace import LONGEST_NAME, Workspace
@@ -24,7 +24,7 @@ def studies() -> None:
             st.download_button(
                 "Export",
                 partial(_exported, store),
-                f"study{SUFFIX}",
+                file_stem(name) + SUFFIX,
                 key=f"export-{store.folder.name}",
                 help="One file for a colleague. It holds the sessions, so it is personal data.",
                 on_click="ignore",

@@ -115,3 +115,6 @@ def _check_classifier(estimator: Any) -> None:
         )
     if not hasattr(estimator, "predict_proba"):
         raise InputError(f"This {name} gives no probabilities. Wrap it in a CalibratedClassifierCV.")
+
+
+IMPORTED_MODEL_FILE = "imported.model"

@@ -9,14 +9,12 @@ from cartlens.errors import InputError, first_line
 from cartlens.isolation import try_apart
 from cartlens.models.base import Examples, FeatureModel, Recipe
 from cartlens.models.imported.columns import columns_of
-from cartlens.models.imported.files import MOST_BYTES, format_of, open_estimator
+from cartlens.models.imported.files import IMPORTED_MODEL_FILE, MOST_BYTES, format_of, open_estimator
 from cartlens.models.raw_output import final_step, is_xgboost, raw_output, scoring_rounds
 from cartlens.models.tree_checks import check_xgboost_trees
 from cartlens.phrasing import listed
 from cartlens.progress import Progress
 from cartlens.values import Floats
-
-STORED_AS = "imported.model"
 
 
 class ImportedModel(FeatureModel):
@@ -72,11 +70,11 @@ class ImportedModel(FeatureModel):
         raise InputError("An imported model cannot be trained here. Train it again outside and import that.")
 
     def save(self, folder: Path) -> None:
-        (folder / STORED_AS).write_bytes(self._content)
+        (folder / IMPORTED_MODEL_FILE).write_bytes(self._content)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls((folder / STORED_AS).read_bytes())
+        return cls((folder / IMPORTED_MODEL_FILE).read_bytes())
 
 
 def open_model_file(path: Path | str) -> ImportedModel:

@@ -1,14 +1,17 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import xgboost
 
 from cartlens.errors import InputError
-from cartlens.study.opening import open_study
+from cartlens.study.opening import open_study, study_in
 from cartlens.study.own_model import import_model
 from cartlens.study.pipeline import run_name
 from cartlens.study.storage.atomic import files_in
+from cartlens.study.storage.checksums import seal
+from cartlens.study.storage.store import Store
 from cartlens.study.storage.workspace import Workspace
 from tests.promises.studies import everything
 
@@ -111,3 +114,12 @@ def test_a_damaged_imported_model_is_named_and_can_be_imported_again(march, tmp_
     with pytest.raises(InputError, match=r"'March' is damaged.*Import that model again"):
         study.evaluation()
     assert import_model(march, tmp_path / "model.json").contributions().frame().notna().all(axis=None)
+
+
+def test_results_whose_fields_another_release_named_differently_are_computed_again(march):
+    expected, folder = everything(march), march.store.folder
+    for file in [*folder.glob("runs/*/*-*.npz"), *folder.glob("baskets/*/findings.json")]:
+        np.savez(file, other=1) if file.suffix == ".npz" else file.write_text('{"other": 1}')
+        seal(file, file)
+    moved = Store(folder.rename(folder.with_name("unseen")))  # so that nothing is answered from memory
+    assert everything(study_in(moved)) == expected

@@ -58,12 +58,12 @@ def test_ctrl_c_during_a_query_is_no_crash_and_leaves_nothing(temporary):
     script = """
 import os, signal, threading, pandas
 from cartlens.events.files.tables import with_tables
-def endless(tables):
+def long_query(tables):
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    tables[0].engine.keep("sums", "SELECT sum(hash(range)) FROM range(1000000000000)")
+    tables[0].engine.keep("hashes", "SELECT md5(CAST(range AS STRING)) FROM range(100000000)")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
-    with_tables(pandas.DataFrame({"a": [1]}), endless)
+    with_tables(pandas.DataFrame({"a": [1]}), long_query)
 except KeyboardInterrupt:
     print("stopped")
 """

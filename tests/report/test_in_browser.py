@@ -36,12 +36,14 @@ def test_pin_restart_and_present(dashboard, study, home, tmp_path):
     analyst = dashboard(size=(1920, 1080)).open("present").sees("2 pins")
     page, claim = analyst.page, "**Mobile** <b>leaks</b>"
     analyst.click(page.locator("[class*=st-key-down-] button:visible").first)
-    page.get_by_label("Title").last.fill(claim)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download slides").click()
-    download.value.save_as(tmp_path / "a.pptx")
-    shown = titles(tmp_path / "a.pptx")
-    assert shown[2] == claim
+    # The click ends the editing, and a slow one gives the page time to run before the download starts.
+    for typed, milliseconds in (("One", 0), ("Two", 80), ("Three", 200), (claim, 400)):
+        page.get_by_label("Title").last.fill(typed)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download slides").click(delay=milliseconds)
+        download.value.save_as(tmp_path / "a.pptx")
+        shown = titles(tmp_path / "a.pptx")
+        assert shown[2] == typed
     assert "abandoned baskets" not in shown[1]
     assert re.search(
         r"/journeys\?.*only_device=mobile",

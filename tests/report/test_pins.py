@@ -74,7 +74,7 @@ def test_a_damaged_pin_can_still_be_removed(study):
     pins.add_pin(study.store, pin_of(study, funnel(study.baskets.drop_off()), id="a", figure="[1]"))
     app = opened("present")
     assert any("is damaged" in block.proto.body for block in app.get("html"))
-    assert not app.button(key="unpin-a").click().run().exception
+    assert not app.button(key="remove-a").click().run().exception
     assert pins.read_pins(study.store) == ()
 
 

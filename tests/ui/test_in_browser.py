@@ -199,3 +199,64 @@ def test_a_link_to_a_deleted_study_shows_no_other(dashboard, shop_log):
     analyst.open("drivers?study=april").sees("There is no study named 'april'")
     assert analyst.charts() == 0
     analyst.choose("Study", "march").sees("Which behaviours matter?")
+
+
+def test_one_step_back_undoes_one_choice(dashboard, shop_log):
+    import_log(shop_log.head(30_000), "march")
+    april = import_log(shop_log, "april")
+    analyst = dashboard().open("drivers?study=april&only_device=tablet")
+    for act, arrival in (
+        (lambda: analyst.choose("Study", "march"), "Which behaviours matter?"),
+        (lambda: analyst.main.locator(".barlayer .point").first.click(force=True), "How do they matter?"),
+    ):
+        act()
+        analyst.sees(arrival).page.go_back()
+        expect(analyst.sidebar).to_contain_text(
+            f"{april.where(device='tablet').counts().sessions:,} sessions"
+        )
+        assert link_of(analyst.sees("Which behaviours matter?"))["only_device"] == ["tablet"]
+
+
+def type_in_grid(analyst, row, x, text):
+    """A grid is one canvas, with rows of 35 pixels under its header."""
+    canvas = analyst.main.get_by_test_id("stDataFrame").first
+    canvas.scroll_into_view_if_needed()
+    place = {"x": canvas.bounding_box()["width"] * x, "y": 35 * row + 50}
+    canvas.click(position=place)
+    analyst.page.wait_for_timeout(500)
+    if not analyst.page.locator("#portal :is(textarea, input)").count():
+        analyst.page.keyboard.press("Enter")
+    analyst.page.locator("#portal :is(textarea, input)").first.fill(text)
+    analyst.page.keyboard.press("Enter")
+    analyst.page.wait_for_timeout(500)
+    analyst.settle()
+
+
+def test_a_role_is_changed_and_a_taken_name_is_pointed_out(dashboard, shop_log, tmp_path):
+    shop_log.to_csv(tmp_path / "march.csv", index=False)
+    before = import_log(shop_log, "march").log.audit.events
+    analyst = dashboard().open("data").upload(tmp_path / "march.csv").sees("becomes “march (earlier)”")
+    analyst.page.get_by_text("Mapping: what the columns").click()
+    expect(analyst.page.get_by_role("button", name="Save this mapping")).to_be_visible()
+    type_in_grid(analyst, 0, 0.9, "Ignore")
+    expect(analyst.page.get_by_role("button", name="Save this mapping")).to_be_visible()
+    analyst.press("Analyse").sees("of baskets are abandoned")
+    ignored = shop_log["event"].value_counts().iloc[0]
+    assert cartlens.open_study("march").log.audit.events == before - ignored
+    assert cartlens.open_study("march (earlier)").log.audit.events == before
+
+
+def test_pages_are_grouped_by_typing(dashboard, shop_log):
+    import_log(shop_log, "march")
+    analyst = dashboard().open("journeys?journeys_tab=Page+groups")
+    type_in_grid(analyst, 0, 0.3, "/help/*")
+    type_in_grid(analyst, 0, 0.8, "Help")
+    analyst.press("Save the groups")
+    pages = cartlens.open_study("march").sessions.pages
+    assert "Help" in pages and "/help/delivery" not in pages
+
+
+def test_findings_point_to_a_warning_of_the_audit(dashboard, shop_log):
+    import_log(shop_log.head(6_000), "small")
+    analyst = dashboard().open("?finding=gone").sees("does not stand out").sees("The basket sessions hold")
+    analyst.press("Read the audit").sees("Conclusions need about 100")

@@ -77,8 +77,8 @@ def _plain_errors(label: str) -> Iterator[None]:
     except UnicodeError as error:
         raise InputError(f"{label} mixes text encodings. Save it as CSV UTF-8.") from error
     except RuntimeError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):  # DuckDB wraps Ctrl+C
-            raise error.__cause__ from None
+        if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl+C
+            raise KeyboardInterrupt from None
         raise
     except duckdb.OutOfMemoryException as error:
         raise InputError(

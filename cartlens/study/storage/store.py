@@ -15,9 +15,10 @@ from pydantic import AwareDatetime
 from cartlens.errors import CartlensError, InputError
 from cartlens.events.log import EventLog
 from cartlens.events.stored import load_log
+from cartlens.models.imported.files import IMPORTED_MODEL_FILE
 from cartlens.study.settings import Settings
 from cartlens.study.storage.arrays import load_arrays, save_arrays
-from cartlens.study.storage.atomic import locked, replacing, write_text
+from cartlens.study.storage.atomic import discard, locked, replacing, write_text
 from cartlens.study.storage.checksums import is_whole, seal, sums_of
 from cartlens.values import Value
 
@@ -26,7 +27,6 @@ MANIFEST = "study.json"
 # A copy of the name, for the message that says that the manifest is damaged.
 NAME = "name.txt"
 LOG = "log"
-_IMPORTED_MODEL = "imported.model"
 
 V = TypeVar("V", bound=Value)
 T = TypeVar("T")
@@ -98,7 +98,7 @@ class Store:
             return True
         self._require_present()
         # The one result that cannot be computed again.
-        if (self.folder / name / _IMPORTED_MODEL).exists():
+        if (self.folder / name / IMPORTED_MODEL_FILE).exists():
             raise self._damaged(name, "Import that model again.")
         return False
 
@@ -114,20 +114,19 @@ class Store:
                         seal(target, draft)
 
     def value(self, name: str, kind: type[V], compute: Callable[[], V]) -> V:
-        self.once(name, lambda path: path.write_text(compute().model_dump_json(), encoding="utf-8"))
-        with self.reading(name) as path:
-            return kind.model_validate_json(path.read_bytes())
+        return self._result(
+            name,
+            lambda path: path.write_text(compute().model_dump_json(), encoding="utf-8"),
+            lambda path: kind.model_validate_json(path.read_bytes()),
+        )
 
     def table(self, name: str, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-        self.once(name, lambda path: compute().to_parquet(path))
-        with self.reading(name) as path:
-            return pd.read_parquet(path)
+        return self._result(name, lambda path: compute().to_parquet(path), pd.read_parquet)
 
     def arrays(self, name: str, kind: type[T], compute: Callable[[], T]) -> T:
-        """A dataclass whose fields are arrays, scalars and tuples of text."""
-        self.once(name, lambda path: save_arrays(path, compute()))
-        with self.reading(name) as path:
-            return load_arrays(path, kind)
+        return self._result(
+            name, lambda path: save_arrays(path, compute()), lambda path: load_arrays(path, kind)
+        )
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
@@ -153,6 +152,16 @@ class Store:
         log = self.folder / LOG
         if sums_of(log).exists() and not is_whole(log):
             raise self._damaged_log()
+
+    def _result(self, name: str, write: Callable[[Path], object], read: Callable[[Path], T]) -> T:
+        """One that is whole, but was written by a release that gave it other fields, is computed again."""
+        self.once(name, write)
+        with suppress(InputError), self.reading(name) as path:
+            return read(path)
+        discard(sums_of(self.folder / name))
+        self.once(name, write)
+        with self.reading(name) as path:
+            return read(path)
 
     def _require_present(self) -> None:
         if self.is_deleted:

@@ -1,13 +1,13 @@
 """The buttons that download the slides and the web page. Each file is made when it is asked for."""
 
 import io
-import re
 import time
 from typing import Any
 
 import streamlit as st
 
 from cartlens.errors import InputError
+from cartlens.phrasing import file_stem
 from cartlens.report.section import Section
 from cartlens.report.sections import sections
 from cartlens.report.web import web_page
@@ -46,7 +46,7 @@ def downloads(study: Study, template: Any, ids: bool, story: bool) -> str:
             _opened(template)
     except InputError as error:
         problem = str(error)
-    name = re.sub(r"[^\w.]+", "-", study.name).strip("-.") or "cartlens"
+    name = file_stem(study.name)
     st.download_button(
         "Download slides",
         slides,

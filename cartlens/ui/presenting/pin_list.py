@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from cartlens.study.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, edit_pin, move_pin, remove_pin
+from cartlens.study.pins import LONGEST_NOTE, LONGEST_TITLE, Pin, edit_pin, move_pin, read_pins, remove_pin
 from cartlens.study.storage.store import Store
 from cartlens.study.study import Study
 from cartlens.ui import blocks, navigation
@@ -22,8 +22,9 @@ def pin_list(study: Study, pins: Sequence[Pin]) -> None:
             blocks.aside(f"Slide {index + 2} · {pin.page.capitalize()} · {pin.scope.label}")
 
 
+@st.fragment  # Running the whole page would revoke the download whose click ended the editing.
 def _text(store: Store, pin: Pin, field: str, longest: int, hint: str) -> None:
-    key, stored = f"{field}-{pin.id}", getattr(pin, field)
+    key = f"{field}-{pin.id}"
 
     def save() -> None:
         text = st.session_state[key].strip()
@@ -31,7 +32,8 @@ def _text(store: Store, pin: Pin, field: str, longest: int, hint: str) -> None:
             edit_pin(store, pin.id, **{field: text})
 
     # The store has the last word, as another tab may have changed it.
-    st.session_state[key] = stored
+    latest = next((one for one in read_pins(store) if one.id == pin.id), pin)
+    st.session_state[key] = stored = getattr(latest, field)
     st.text_input(
         field.capitalize(),
         key=key,
@@ -46,12 +48,15 @@ def _buttons(study: Study, pin: Pin, is_first: bool, is_last: bool) -> None:
     actions = (
         ("up", "Move up", "arrow_upward", partial(move_pin, study.store, pin.id, -1), is_first),
         ("down", "Move down", "arrow_downward", partial(move_pin, study.store, pin.id, 1), is_last),
-        ("unpin", "Remove", "delete", partial(remove_pin, study.store, pin.id), False),
     )
     st.link_button("Reopen", _link(study, pin), type="tertiary", icon=":material/open_in_new:")
     for name, tip, icon, act, is_off in actions:
         key, symbol = f"{name}-{pin.id}", f":material/{icon}:"
         st.button("", key, tip, act, type="tertiary", icon=symbol, disabled=is_off)
+    with st.popover("", key=f"unpin-{pin.id}", help="Remove", type="tertiary", icon=":material/delete:"):
+        st.button(
+            "Remove the pin and its note", f"remove-{pin.id}", on_click=remove_pin, args=(study.store, pin.id)
+        )
 
 
 def _link(study: Study, pin: Pin) -> str:

@@ -5,6 +5,7 @@ import streamlit as st
 from cartlens.errors import CartlensError
 from cartlens.ui import state
 from cartlens.ui.sidebar.count import count_line
+from cartlens.ui.sidebar.memory import choices_of
 from cartlens.ui.sidebar.settings import controls
 from cartlens.ui.sidebar.study_box import study_box
 
@@ -13,7 +14,8 @@ def draw() -> None:
     with st.sidebar:
         try:
             saved, count = study_box(), st.container()
-            study = controls(saved)
+            with choices_of(saved.store):
+                study = controls(saved)
             with count:
                 count_line(study)
             state.set_study(study)

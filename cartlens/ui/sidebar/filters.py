@@ -9,6 +9,9 @@ from cartlens.ui import links
 from cartlens.ui.links import LINKED
 from cartlens.ui.state import has_changed
 
+WIDGETS = ("dates", "sound_days")
+SEGMENT = "only_"  # and the column's name
+
 
 def filter_controls(study: Study) -> Filters:
     totals, audit = study.log.totals, study.log.audit
@@ -16,15 +19,15 @@ def filter_controls(study: Study) -> Filters:
     columns = segment_columns(totals)
     if has_changed("filtered_study", study.store):
         st.session_state.update(
-            {"dates": period, "sound_days": False} | {f"only_{column}": [] for column in columns}
+            {"dates": period, "sound_days": False} | {SEGMENT + column: [] for column in columns}
         )
-    links.keep_in_link("dates", "sound_days", *(f"only_{column}" for column in columns))
+    links.keep_in_link(*WIDGETS, *(SEGMENT + column for column in columns))
     with st.popover("Segment and dates", icon=":material/filter_alt:", width="stretch"):
         segment = {
             column: st.multiselect(
                 context_label(column),
                 totals.groupby(column)["sessions"].sum().sort_values(ascending=False).index,
-                key=f"only_{column}",
+                key=SEGMENT + column,
                 placeholder="All",
                 select_all=False,
                 **LINKED,

@@ -24,7 +24,7 @@ PRESET_LABELS = {
 _BALANCE = {"none": "As they are", "downsample": "Downsample", "weights": "Class weights"}
 _REDUCE = {"none": "Nothing", "pca": "PCA", "umap": "UMAP"}
 _SPLIT = {"visitor": "Random visitors", "date": "The latest sessions"}
-_WIDGETS = (
+WIDGETS = (
     *("basket_only", "window", "events", "stage", "features", "model", "balance", "reduce", "tune", "split"),
     *("longest_ngram", "ngram_share", "prune"),
 )
@@ -32,15 +32,15 @@ _WIDGETS = (
 
 def controls(saved: Study) -> Study:
     cohort, segment, model = (st.container() for _ in range(3))
-    links.keep_in_link("preset", "log_odds", *_WIDGETS)
+    links.keep_in_link("preset", "log_odds", *WIDGETS)
     more = st.popover("More settings", icon=":material/tune:", width="stretch")
     if has_changed("study", saved.store):
-        st.session_state.update(preset=saved.settings.preset, session="")
+        st.session_state.update(preset=saved.settings.preset)
     with more:
         preset = _select("Preset", PRESET_LABELS, "preset", saved.settings)
     base = saved.using(preset=preset).settings
     if has_changed("basis", (saved.store, preset)):
-        st.session_state.update({name: _as_widget(getattr(base, name)) for name in _WIDGETS})
+        st.session_state.update({name: _as_widget(getattr(base, name)) for name in WIDGETS})
 
     with segment:
         filters = filter_controls(saved)

@@ -20,6 +20,9 @@ def study_box() -> Study:
     st.session_state["study"] = name if name in studies else None
     links.put_in_link("study", name)
     # After the browser's Back button, the box follows the link and overrules what was just set.
-    name = st.selectbox("Study", studies, index=None, key="study", required=True, **LINKED) or name
+    name = (
+        st.selectbox("Study", studies, index=None, key="study", required=True, placeholder=name, **LINKED)
+        or name
+    )
     # A link to a study that is gone or damaged gets a message, never another study's numbers.
     return study_in(studies.get(name) or Workspace().open(name))
