@@ -1,6 +1,5 @@
 """The thesis's two-stage random search for XGBoost's settings."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import xgboost
 from cartlens.events.sessions import Sessions
 from cartlens.models.split import places_by_visitor
 from cartlens.models.training import require_both_classes
+from cartlens.parallel import cores
 from cartlens.progress import Progress
 from cartlens.values import Value
 
@@ -92,7 +92,7 @@ def tune(sessions: Sessions, matrix: xgboost.DMatrix, fixed: dict[str, Any], pro
     columns = matrix.num_col()
     depths, rates, features = DEPTHS, RATES, (1, max(1, min(columns, round(3 * columns**0.5))))
     trials: list[Trial] = []
-    with ThreadPoolExecutor(min(FOLDS, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         for stage, count in enumerate(TRIALS, start=1):
             for _ in range(count):
                 untried = Trial(

@@ -1,6 +1,7 @@
 """Two segments or two periods of one study."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from cartlens.errors import NotEnoughData
 from cartlens.explain.findings import Finding, Pattern
 from cartlens.explain.importance import side_by_side
 from cartlens.explain.intervals import Z95, rate_difference, wilson
+from cartlens.parallel import in_parallel
 from cartlens.study.study import Study
 
 MOST_FINDINGS = 8
@@ -36,7 +38,8 @@ class Comparison:
 
     def findings(self) -> pd.DataFrame:
         """Each side's largest frictions, tested on both. `differs` holds where the effects clearly do."""
-        found = [finding for side in (self.first, self.second) for finding in side.findings().frictions]
+        sides = (self.first, self.second)
+        found = [finding for side in in_parallel(Study.findings, sides) for finding in side.frictions]
         largest: dict[object, Finding] = {}
         for finding in sorted(found, key=lambda finding: -finding.lost_conversions):
             largest.setdefault(finding.pattern.behaviour, finding)
@@ -44,7 +47,7 @@ class Comparison:
         # Several comparisons are made, so each must pass a stricter test (Bonferroni).
         strictness = ndtri(1 - 0.025 / max(len(compared), 1)) / Z95
         for finding in compared:
-            first, second = (_tested(side, finding.pattern) for side in (self.first, self.second))
+            first, second = in_parallel(partial(_tested, pattern=finding.pattern), sides)
             margin = np.hypot(first["high"] - first["low"], second["high"] - second["low"]) / 2
             differs = bool(abs(first["effect"] - second["effect"]) > strictness * margin)
             for label, side in zip(self.labels, (first, second), strict=True):

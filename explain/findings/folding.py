@@ -9,6 +9,7 @@ from cartlens.explain.findings.comparing import Matches, match
 from cartlens.explain.findings.points import Baseline, Points
 from cartlens.explain.findings.screening import Candidate, Screening
 from cartlens.explain.findings.statistics import FALSE_DISCOVERY_RATE, evidence, p_value, possible
+from cartlens.parallel import in_parallel
 from cartlens.values import Floats, Ints
 
 MOST_FINDINGS = 30
@@ -80,8 +81,8 @@ class _Pool:
     def allow_for(self, best: int) -> None:
         rows = np.flatnonzero(self.running)
         groups = _groups(self.points, self.candidates[best].firsts)
-        for baseline in {self.baselines[row] for row in rows}:
-            _remove(groups, baseline, self.residuals[baseline])
+        baselines = {self.baselines[row] for row in rows}
+        in_parallel(lambda baseline: _remove(groups, baseline, self.residuals[baseline]), baselines)
         left = [self.residuals[self.baselines[row]].take(self.candidates[row].firsts).mean() for row in rows]
         own = np.array(left) / self.effect[rows]
 

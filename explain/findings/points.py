@@ -70,6 +70,10 @@ class Points:
             return self._waiting
         return self._visiting if pattern.steps[-1].page else self._arriving
 
+    def fit_baselines(self) -> tuple[Baseline, ...]:
+        """All at once. Otherwise each is fitted when first asked for."""
+        return self._arriving, self._visiting, self._waiting
+
     @cached_property
     def period(self) -> Ints:
         """For each session, its quarter of the log."""

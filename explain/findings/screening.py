@@ -1,6 +1,7 @@
 """A quick test of every candidate at once, overall and within each segment."""
 
 from dataclasses import dataclass
+from operator import call
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from cartlens.explain.findings.statistics import (
     q_values,
 )
 from cartlens.features.funnel import BASKET
+from cartlens.parallel import in_parallel
 from cartlens.values import Floats, Ints
 
 # The evidence that each further step, stage or segment must add to be named. A part of a pattern's sessions
@@ -55,8 +57,11 @@ class Screening:
 
 def screen(points: Points) -> Screening:
     """The baseline still holds each pattern's own sessions here, which errs towards finding nothing."""
-    sources = list(batches(points))
-    tables = [_tests(points, batch).assign(batch=number) for number, batch in enumerate(sources)]
+    sources: list[Batch] = []
+    in_parallel(call, [points.fit_baselines, lambda: sources.extend(batches(points))])
+    tables = in_parallel(
+        lambda number: _tests(points, sources[number]).assign(batch=number), range(len(sources))
+    )
     if not tables:
         return Screening(np.zeros(0), np.zeros(0), 0.0, [])
     tests = pd.concat(tables, ignore_index=True)

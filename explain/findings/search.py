@@ -29,7 +29,7 @@ def find(sessions: Sessions, funnel: Funnel, stands_for: float = 1.0) -> Finding
         nothing = wording.detectable(count, rate, threshold=0)
         return Findings(frictions=(), satisfactions=(), tried=0, sessions=count, detectable=nothing)
 
-    points = Points(sessions, funnel, stands_for)
+    points = _points(sessions, funnel, stands_for)
     screening = screen(points)
     leaders = fold_echoes(points, screening)
     p = screening.p.copy()
@@ -76,7 +76,7 @@ def assess(sessions: Sessions, funnel: Funnel, pattern: Pattern, stands_for: flo
     return describe(points, pattern, firsts, matches, matches.contrast().p)
 
 
-# A comparison tests several patterns on each of two sides.
+# A comparison searches two sides, then tests several patterns on each.
 _points = lru_cache(maxsize=2)(Points)
 
 

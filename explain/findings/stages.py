@@ -1,5 +1,6 @@
 """The parts of the funnel to which a pattern can be tied."""
 
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -28,6 +29,7 @@ def covered(stage: Stage, funnel: Funnel) -> Mask:
     return np.array([stage != "checkout", *[stage != "basket"] * len(funnel.stages)])
 
 
+@lru_cache(maxsize=2)  # Each pattern asks again, on either side of a comparison.
 def stages_from_basket(sessions: Sessions, funnel: Funnel) -> Ints:
     """Each event's stage. Nothing before the first add counts, even in checkout with a saved basket."""
     filled = sessions.position >= sessions.first_add[sessions.owner]

@@ -1,8 +1,6 @@
 """Runs the kernels over a table, a block of rows at a time, on every core."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,6 +10,7 @@ from cartlens.explain.preprocessing import Preprocessing
 from cartlens.explain.trees.ensemble import Nodes, Splits
 from cartlens.explain.trees.readers import Encoder, is_tree_model, read_trees
 from cartlens.models.raw_output import raw_output
+from cartlens.parallel import cores, in_parallel
 from cartlens.values import Floats, Ints
 
 Result = TypeVar("Result")
@@ -56,8 +55,8 @@ class Trees:
         """`work(kernels, goes_left)` for each block of `inputs` (variants × rows × columns), in order."""
         from cartlens.explain.trees import kernels
 
-        rows, splits, cores = inputs.shape[1], len(self.splits.column), _cores()
-        size = int(np.clip(min(_MOST_DECISIONS // splits, -(-rows // cores)), 64, _MOST_ROWS))
+        rows, splits = inputs.shape[1], len(self.splits.column)
+        size = int(np.clip(min(_MOST_DECISIONS // splits, -(-rows // cores())), 64, _MOST_ROWS))
 
         def run(start: int) -> Result:
             block = np.ascontiguousarray(inputs[:, start : start + size].transpose(0, 2, 1))
@@ -65,9 +64,4 @@ class Trees:
             kernels.decide(self.splits, block, goes_left)
             return work(kernels, goes_left)
 
-        with ThreadPoolExecutor(cores) as pool:
-            return list(pool.map(run, range(0, rows, size)))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return in_parallel(run, range(0, rows, size))

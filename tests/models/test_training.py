@@ -106,7 +106,7 @@ def test_tuning_does_not_depend_on_which_thread_grows_a_fold(monkeypatch):
     monkeypatch.setattr(tuning, "FOLDS", 3)
     records = []
     for cores in (1, 3):
-        monkeypatch.setattr(tuning.os, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr(tuning, "cores", lambda cores=cores: cores)
         records.append(train("xgboost", TRAINING, Recipe(tune=True)).model.tuning)
     assert records[0] == records[1]
 
