@@ -131,7 +131,7 @@ CONTESTS = {
             f"Exact SHAP, depth {depth}, 150 features, 100 rows",
             "cartlens_shap",
             {"shap 0.51.0": "shap_shap"},
-            1,
+            2,
             partial(write_wide_model, depth=depth),
         )
         for depth in (3, 4, 6, 8, 10)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cartlens.errors import InputError, NotEnoughData
+from cartlens.models.raw_output import all_floats
 from cartlens.phrasing import listed
 from cartlens.values import Floats, Ints, Mask
 
@@ -27,8 +28,16 @@ class Table:
             raise NotEnoughData(f"There is nothing to explain in {len(X)} rows of {X.shape[1]} columns.")
         if X.columns.has_duplicates:
             raise InputError(f"Two columns are called {X.columns[X.columns.duplicated()][0]!r}. Rename one.")
-        numbers, dtypes = zip(*(_as_numbers(column) for _, column in X.items()), strict=True)
-        return cls(np.column_stack(numbers), tuple(X.columns), dtypes)
+        if all_floats(X):
+            values, dtypes = np.array(X, dtype=np.float64, order="C"), tuple(X.dtypes)
+        else:
+            numbers, dtypes = zip(*(_as_numbers(column) for _, column in X.items()), strict=True)
+            values = np.column_stack(numbers)
+        if len(infinite := X.columns[np.isinf(values).any(axis=0)]):
+            raise InputError(
+                f"Column {infinite[0]!r} holds an infinite value. Make it a number or leave it empty."
+            )
+        return cls(values, tuple(X.columns), dtypes)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -65,10 +74,6 @@ def _as_numbers(column: pd.Series) -> tuple[Floats, Any]:
         codes = categorical.cat.codes.to_numpy()
         return np.where(codes < 0, np.nan, codes), categorical.dtype
     numbers = column.to_numpy(dtype=np.float64, na_value=np.nan)
-    if np.isinf(numbers).any():
-        raise InputError(
-            f"Column {column.name!r} holds an infinite value. Make it a number or leave it empty."
-        )
     return numbers, column.dtype if isinstance(column.dtype, np.dtype) else np.dtype(np.float64)
 
 

@@ -29,6 +29,10 @@ def final_step(estimator: Any) -> Any:
     return final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
 
 
+def all_floats(X: pd.DataFrame) -> bool:
+    return set(X.dtypes) <= {np.dtype(np.float32), np.dtype(np.float64)}
+
+
 def raw_output_is_probability(estimator: Any) -> bool:
     return not is_xgboost(final_step(estimator)) and not hasattr(estimator, "decision_function")
 
@@ -39,8 +43,11 @@ def raw_output(estimator: Any, X: pd.DataFrame) -> np.ndarray:
     X's columns must be in the order that the estimator was fitted on.
     """
     if is_xgboost(estimator):
-        output = booster_of(estimator).inplace_predict(
-            X,
+        booster = booster_of(estimator)
+        # XGBoost converts a DataFrame column by column, which for a few rows takes longer than scoring them.
+        is_plain = isinstance(X, pd.DataFrame) and all_floats(X) and "c" not in (booster.feature_types or ())
+        output = booster.inplace_predict(
+            X.to_numpy() if is_plain else X,
             predict_type="margin",
             iteration_range=(0, scoring_rounds(estimator)),
             missing=getattr(estimator, "missing", np.nan),

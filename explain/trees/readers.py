@@ -1,16 +1,16 @@
 """Reads the trees of XGBoost's and scikit-learn's models."""
 
-import json
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import from_json  # twice as quick as json
 
 from cartlens.explain.preprocessing import dense, scikit_learn_class
 from cartlens.explain.trees.ensemble import Ensemble
-from cartlens.models.raw_output import booster_of, is_xgboost, scoring_rounds
+from cartlens.models.raw_output import all_floats, booster_of, is_xgboost, scoring_rounds
 from cartlens.values import Floats, Ints, Mask
 
 # Turns what the model is given into the numbers that its trees compare, column for column.
@@ -30,7 +30,7 @@ def _single_precision(data: Any) -> Floats:
 
 
 def _xgboost(model: Any) -> tuple[Ensemble, Encoder]:
-    booster = json.loads(booster_of(model).save_raw("json"))["learner"]["gradient_booster"]
+    booster = from_json(booster_of(model).save_raw("json"))["learner"]["gradient_booster"]
     content = booster.get("gbtree", booster)["model"]
     trees = content["trees"][: content["iteration_indptr"][scoring_rounds(model)]]
 
@@ -60,7 +60,7 @@ def _xgboost(model: Any) -> tuple[Ensemble, Encoder]:
     stored = content.get("cats", {}).get("enc", [])
 
     def encode(data: Any) -> Floats:
-        if isinstance(data, pd.DataFrame):
+        if isinstance(data, pd.DataFrame) and not all_floats(data):
             data = data.copy(deep=False)
             for index in np.flatnonzero([isinstance(dtype, pd.CategoricalDtype) for dtype in data.dtypes]):
                 data.isetitem(index, _xgboost_codes(data.iloc[:, index], stored[index] if stored else {}))

@@ -15,7 +15,7 @@ from cartlens.events.duck import DuckEngine
 
 HEAD_BYTES = 2**18
 # What spreadsheets and databases save.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class File:
 
     @property
     def starts_as_utf8(self) -> bool:
-        return self._head_encoding.startswith("utf-8")
+        return self._head_encoding in ("ascii", "utf-8", "utf-8-sig")
 
     def open(self) -> IO[str]:
         with self._bytes() as stream:
