@@ -157,3 +157,10 @@ def test_every_command_gives_a_result_or_a_message_on_random_logs(cartlens, sess
     ):
         refusal = cartlens(*command, code=(0, 2))
         assert refusal == "" or refusal.startswith("Error: ")
+
+
+def test_an_output_with_few_letters_still_gets_the_summary(tmp_path, monkeypatch):
+    simulate_shop(8_000).to_parquet(tmp_path / "log.parquet")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    printed = subprocess.check_output([sys.executable, "-m", "cartlens", "analyze", tmp_path / "log.parquet"])
+    assert b"?" in printed and b"Stored as the study" in printed

@@ -1,9 +1,11 @@
 """The references' examples run, and the manual's links lead somewhere."""
 
+import ast
 import os
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +13,9 @@ import pytest
 import typer.main
 
 from cartlens import cli
+from cartlens.features.families import FAMILIES
+from cartlens.features.windows import Window
+from cartlens.models.kinds import KINDS
 from cartlens.study.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +38,18 @@ def test_the_python_examples(tmp_path, monkeypatch):
     assert names["scores"]["probability"].between(0, 1).all()
 
 
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES[1:] if "import " in examples(page.name, "python")],
+    ids=lambda page: page.name,
+)
+def test_every_import_in_the_manual_works(page):
+    for statement in ast.parse(examples(page.name, "python")).body:
+        if isinstance(statement, ast.ImportFrom):
+            module = import_module(statement.module)
+            assert [alias.name for alias in statement.names if not hasattr(module, alias.name)] == []
+
+
 def test_the_command_examples(tmp_path):
     script = f'cartlens() {{ "$PYTHON" -m cartlens "$@"; }}\n{examples("commands.md", "sh")}'
     subprocess.run(
@@ -47,6 +64,9 @@ def test_every_command_and_setting_is_in_the_references():
     assert [name for name in commands if f"`{name} " not in text("commands.md")] == []
     options = [option for parameter in commands["analyze"].params[1:] for option in parameter.opts]
     assert [option for option in options if option not in text("commands.md")] == []
+    about = {parameter.name: parameter.help for parameter in commands["analyze"].params}
+    for option, choices in (("model", KINDS), ("features", FAMILIES), ("window", Window)):
+        assert [name for name in choices if name not in about[option]] == []
     internal = {"paper_actions", "length_range", "fold", "unfinished", *Settings().edits()}
     assert {name for name in Settings.model_fields if f"`{name}`" not in text("python.md")} == internal
 

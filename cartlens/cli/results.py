@@ -56,8 +56,8 @@ def score(
 
 def experiment(study: StudyName, output: Output) -> None:
     """Rerun both papers' protocols on a study's log, and write their tables to a folder."""
-    from cartlens.study.experiments.papers import rerun_papers
     from cartlens.study.opening import open_study
+    from cartlens.study.papers import rerun_papers
     from cartlens.study.tables import write_table
 
     with terminal.progress() as progress:

@@ -18,7 +18,9 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def show(text: str = "") -> None:
-    print(_CONTROL.sub("?", text))
+    # A pipe on Windows has no arrows or minus signs, and a log may hold any letter.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(_CONTROL.sub("?", text).encode(encoding, "replace").decode(encoding))
 
 
 def say(text: str) -> None:

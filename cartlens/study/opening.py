@@ -10,7 +10,7 @@ from cartlens.events.mapping import Mapping
 from cartlens.events.reading import read_log
 from cartlens.progress import Progress, portion, silent
 from cartlens.simulate.shop import simulate_shop
-from cartlens.study.experiments.leaderboard import repeated
+from cartlens.study.leaderboard import repeated
 from cartlens.study.pipeline import require_trainable
 from cartlens.study.settings import Settings
 from cartlens.study.storage.store import Store

@@ -11,9 +11,10 @@ from cartlens.charts.chart import Chart
 from cartlens.charts.palette import OUTCOMES
 from cartlens.charts.quality import error_curves
 from cartlens.explain.error_curves import ErrorCurves
-from cartlens.study.experiments import protocols, running
-from cartlens.study.experiments.symbol_orders import best_symbol_order
+from cartlens.study import experiment_runs
+from cartlens.study import experiments as protocols
 from cartlens.study.study import Study
+from cartlens.study.symbol_orders import best_symbol_order
 from cartlens.ui import blocks, cards, jobs, links
 from cartlens.ui.model_choices import other_models
 
@@ -24,7 +25,7 @@ def _errors_by_window(table: pd.DataFrame) -> list[Chart]:
     return [error_curves(curves, outcome, None) for outcome in OUTCOMES]
 
 
-_EXPERIMENTS: dict[str, tuple[str, running.Experiment, Callable[[pd.DataFrame], list[Chart]]]] = {
+_EXPERIMENTS: dict[str, tuple[str, experiment_runs.Experiment, Callable[[pd.DataFrame], list[Chart]]]] = {
     "Early prediction": (
         "How soon can a buyer be told? Trains a model on the first 5, 6 ... 14 events.",
         protocols.early_prediction,
@@ -62,9 +63,9 @@ def experiments(study: Study) -> None:
     if experiment is protocols.error_analysis:
         models += other_models(study, "beside_windows")
     key = (name, study.store, study.settings, study.filters, *models)
-    is_stored = all(running.is_stored(experiment, study.with_model(model)) for model in models)
+    is_stored = all(experiment_runs.is_stored(experiment, study.with_model(model)) for model in models)
     if is_stored or jobs.is_running(key) or st.button("Run it", type="primary"):
-        drawn = draw(jobs.run(name, key, partial(running.across_models, experiment, study, models)))
+        drawn = draw(jobs.run(name, key, partial(protocols.across_models, experiment, study, models)))
         for number, (column, chart) in enumerate(zip(st.columns(len(drawn)), drawn, strict=True), start=1):
             with column:
                 cards.show(chart, f"experiment-{number}")

@@ -8,9 +8,8 @@ from sklearn.metrics import f1_score, precision_score, roc_auc_score
 from cartlens.errors import InputError, NotEnoughData
 from cartlens.models import tuning
 from cartlens.simulate.shop import simulate_shop
-from cartlens.study import settings
-from cartlens.study.experiments import papers, protocols, running, symbol_orders
-from cartlens.study.experiments.protocols import ON_WHOLE, ORACLE, PER_WINDOW
+from cartlens.study import experiment_runs, experiments, papers, settings, symbol_orders
+from cartlens.study.experiments import ON_WHOLE, ORACLE, PER_WINDOW
 from cartlens.study.opening import import_log
 from cartlens.study.pipeline import split_of
 
@@ -28,7 +27,7 @@ def study(tmp_path_factory):
 
 
 def test_early_prediction_scores_the_same_unseen_sessions_under_each_regime(study):
-    table = protocols.early_prediction(study).set_index(["events", "regime"])
+    table = experiments.early_prediction(study).set_index(["events", "regime"])
     assert set(table.index) == {
         (t, regime) for t in range(5, 15) for regime in (PER_WINDOW, ON_WHOLE, ORACLE)
     }
@@ -52,15 +51,15 @@ def test_early_prediction_scores_the_same_unseen_sessions_under_each_regime(stud
 
 
 def test_windows_with_too_few_sessions_are_left_out(study, monkeypatch):
-    monkeypatch.setattr(protocols, "EARLY_WINDOWS", (5, 150))
-    assert set(protocols.early_prediction(study.using(seed=1))["events"]) == {5}
-    monkeypatch.setattr(protocols, "EARLY_WINDOWS", (150,))
+    monkeypatch.setattr(experiments, "EARLY_WINDOWS", (5, 150))
+    assert set(experiments.early_prediction(study.using(seed=1))["events"]) == {5}
+    monkeypatch.setattr(experiments, "EARLY_WINDOWS", (150,))
     with pytest.raises(NotEnoughData):
-        protocols.early_prediction(study.using(seed=2))
+        experiments.early_prediction(study.using(seed=2))
 
 
 def test_error_analysis_covers_every_model_window_and_class(study):
-    table = running.across_models(protocols.error_analysis, study, ["markov", "logistic"])
+    table = experiments.across_models(experiments.error_analysis, study, ["markov", "logistic"])
     observed = table[table["kind"] == "observed"].assign(right=lambda t: t["correct"] * t["sessions"])
     right = observed.groupby(["model", "window", "outcome"])["right"].sum()
     assert len(right) == 2 * 3 * 2
@@ -70,7 +69,7 @@ def test_error_analysis_covers_every_model_window_and_class(study):
 
 
 def test_class_ratios_match_scikit_learn_on_weighted_sessions(study):
-    table, evaluation = protocols.class_ratios(study), study.evaluation()
+    table, evaluation = experiments.class_ratios(study), study.evaluation()
     bought, called = evaluation.bought, evaluation.probability >= evaluation.threshold
     assert table["buyer_share"].iloc[[0, -1]].tolist() == [0.5, bought.mean()]
     for row in table.itertuples():
@@ -80,7 +79,7 @@ def test_class_ratios_match_scikit_learn_on_weighted_sessions(study):
 
 
 def test_a_learning_curve_ends_at_the_study_s_own_model(study):
-    table = protocols.learning_curve(study)
+    table = experiments.learning_curve(study)
     assert table["auc"].iloc[-1] == pytest.approx(study.evaluation().auc)
     assert table["training_sessions"].iloc[-2] == pytest.approx(
         study.run.record.training_sessions / 2, rel=0.1
@@ -89,21 +88,21 @@ def test_a_learning_curve_ends_at_the_study_s_own_model(study):
 
 def test_a_table_is_computed_once_for_each_filter(study):
     mobile, told = study.where(device="mobile"), []
-    assert not running.is_stored(protocols.learning_curve, mobile)
-    first = protocols.learning_curve(mobile, lambda done, doing: told.append(done))
+    assert not experiment_runs.is_stored(experiments.learning_curve, mobile)
+    first = experiments.learning_curve(mobile, lambda done, doing: told.append(done))
     assert 0 <= told[0] < told[-1] <= 1
     assert told == sorted(told)
-    assert running.is_stored(protocols.learning_curve, mobile)
+    assert experiment_runs.is_stored(experiments.learning_curve, mobile)
     pd.testing.assert_frame_equal(
-        protocols.learning_curve(mobile, lambda *_: pytest.fail("ran again")), first
+        experiments.learning_curve(mobile, lambda *_: pytest.fail("ran again")), first
     )
-    assert first["sessions"].iloc[0] < protocols.learning_curve(study)["sessions"].iloc[0]
+    assert first["sessions"].iloc[0] < experiments.learning_curve(study)["sessions"].iloc[0]
 
 
 def test_an_imported_model_is_not_trained_again(study):
     imported = replace(study, settings=study.settings.but(model="imported:mine"))
     with pytest.raises(InputError, match="imported"):
-        protocols.early_prediction(imported)
+        experiments.early_prediction(imported)
 
 
 def test_the_search_finds_an_order_that_reveals_what_the_paper_s_hides(tmp_path):

@@ -16,7 +16,7 @@ from cartlens.study import pipeline, run
 from cartlens.study.assessment import assess
 from cartlens.study.choices import set_dismissed
 from cartlens.study.comparison import Comparison
-from cartlens.study.experiments.leaderboard import feature_sets, leaderboard
+from cartlens.study.leaderboard import feature_sets, leaderboard
 from cartlens.study.opening import demo_study
 from cartlens.study.session import scored_sessions
 from cartlens.study.settings import Settings

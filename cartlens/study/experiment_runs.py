@@ -46,15 +46,6 @@ def steps(study: Study, items: Sequence[T]) -> Iterator[tuple[T, Study]]:
         )
 
 
-def across_models(
-    experiment: Experiment, study: Study, models: Sequence[str], progress: Progress = silent
-) -> pd.DataFrame:
-    """One experiment's tables for several models, one under another."""
-    watched = study if progress is silent else replace(study, progress=progress)
-    tables = [experiment(view.with_model(model)) for model, view in steps(watched, models)]
-    return pd.concat(tables, ignore_index=True)
-
-
 def refuse_imported_model(study: Study) -> None:
     if study.settings.is_imported:
         raise InputError(

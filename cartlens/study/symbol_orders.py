@@ -15,8 +15,8 @@ from cartlens.features.visibility import PAPER_SYMBOLS
 from cartlens.models.sampling import capped_rows
 from cartlens.models.split import places_by_visitor
 from cartlens.models.training import require_both_classes
-from cartlens.study.experiments.leaderboard import feature_set_label
-from cartlens.study.experiments.running import refuse_imported_model, steps, stored
+from cartlens.study.experiment_runs import refuse_imported_model, steps, stored
+from cartlens.study.leaderboard import feature_set_label
 from cartlens.study.pipeline import observed, split_of
 from cartlens.study.study import Study
 

@@ -15,8 +15,9 @@ from cartlens.features.windows import Window
 from cartlens.models.base import Examples
 from cartlens.models.split import places_by_visitor
 from cartlens.models.training import train
-from cartlens.progress import portion
-from cartlens.study.experiments.running import (
+from cartlens.progress import Progress, portion, silent
+from cartlens.study.experiment_runs import (
+    Experiment,
     T,
     refuse_imported_model,
     steps,
@@ -158,3 +159,12 @@ def _where_possible(
 def _labelled(table: pd.DataFrame, study: Study, *first: str) -> pd.DataFrame:
     table = table.assign(model=study.model_label)
     return table[["model", *first, *table.columns.drop(["model", *first])]]
+
+
+def across_models(
+    experiment: Experiment, study: Study, models: Sequence[str], progress: Progress = silent
+) -> pd.DataFrame:
+    """One experiment's tables for several models, one under another."""
+    watched = study if progress is silent else replace(study, progress=progress)
+    tables = [experiment(view.with_model(model)) for model, view in steps(watched, models)]
+    return pd.concat(tables, ignore_index=True)

@@ -1,1 +1,0 @@
-"""Work that trains several models on one study."""
