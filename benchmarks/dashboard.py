@@ -35,11 +35,11 @@ def tour(analyst: Analyst, seconds: dict[str, list[float]], turn: int) -> None:
         for option in (1 + 2 * turn, 2 + 2 * turn):
             seconds[f"Change {what}"].append(timed(analyst, analyst.option(label, option)))
     for page, column in (("Drivers", "Device"), ("Findings", "Channel")):
-        analyst.go(page).page.get_by_role("button", name="Segment and dates").click()
+        analyst.go(page).unfold("Segment and dates")
         seconds[f"Change segment: {page}"].append(timed(analyst, analyst.option(column, turn)))
         analyst.page.keyboard.press("Escape")
         analyst.press("Clear")
-        analyst.main.locator("h1").click()
+        analyst.unfold("Segment and dates")
 
 
 def measure(log: Path) -> dict[str, list[float]]:

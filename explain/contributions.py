@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cartlens.events.sessions import Sessions
-from cartlens.explain.scale import Scale, convert
+from cartlens.explain.scale import PROBABILITY, Scale, convert
 from cartlens.features.feature import Feature, FeatureTable, column_name
 from cartlens.features.ngrams import code_of, commonest, ngram_codes, ngram_label
 from cartlens.models.base import EventContributions
@@ -27,6 +27,7 @@ class Contributions:
     baseline: float
     scale: Scale
     exact: bool
+    inexact_as: str = "a sampled estimate"
 
     def __len__(self) -> int:
         return len(self.values)
@@ -46,17 +47,26 @@ class Contributions:
         return convert(self._totals, self.scale, scale)
 
     def stretch(self, scale: Scale) -> Floats:
-        """The factor for each session that makes its contributions add up on `scale`."""
+        """Sessions × features: the factors that make each session's contributions add up on `scale`."""
         moved = self._totals - self.baseline
         moved = np.where(np.abs(moved) < 1e-6, 1e-6, moved)
-        return (convert(self.baseline + moved, self.scale, scale) - self.baseline_on(scale)) / moved
+        start, end = self.baseline_on(scale), convert(self.baseline + moved, self.scale, scale)
+        rising = falling = (end - start) / moved
+        if scale == PROBABILITY and self.scale != PROBABILITY:
+            # Large pushes that cancel out would take the chance past 0 or 100%, whichever came first.
+            rises, falls = (
+                np.maximum(sign * self.values, 0).sum(axis=1, dtype=np.float64) for sign in (1, -1)
+            )
+            excess = np.maximum(rising * rises - np.maximum(1 - start, end), 0)
+            rising, falling = [rising - excess / np.maximum(total, 1e-12) for total in (rises, falls)]
+        return np.where(self.values > 0, rising[:, None], falling[:, None])
 
     def on(self, scale: Scale) -> Floats:
-        return self.values if scale == self.scale else self.values * self.stretch(scale)[:, None]
+        return self.values if scale == self.scale else self.values * self.stretch(scale)
 
     def caveat(self, scale: Scale) -> str:
         """What a reader must know before trusting these numbers on `scale`."""
-        kind = "exact contributions" if self.exact else "a sampled estimate of the contributions"
+        kind = "exact contributions" if self.exact else f"{self.inexact_as} of the contributions"
         if scale == self.scale:
             return f"These are {kind} in {scale}."
         return f"Rescaled from {kind} in {self.scale}: they add up, but are not exact SHAP values."
@@ -84,4 +94,6 @@ def by_motif(sessions: Sessions, contributions: EventContributions, size: int) -
         sums.append(np.bincount(sessions.owner[ends], contributions.events[ends], len(sessions)))
     table = FeatureTable((*features, REST), pd.DataFrame(counts | {REST.name: sessions.lengths}, dtype=float))
     values = np.column_stack([*sums, totals - sum(sums)])
-    return Contributions(table, values, contributions.baseline, "log-odds", contributions.exact)
+    return Contributions(
+        table, values, contributions.baseline, "log-odds", contributions.exact, "an order-dependent split"
+    )

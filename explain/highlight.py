@@ -76,16 +76,16 @@ def highlight(
 
     A sequence model knows each event's own contribution, and passes those as `by_event`.
     """
-    own = None if by_event is None else by_event * contributions.stretch(scale)[0]
     values = contributions.table.values.iloc[0]
     spread = np.zeros(len(session.action))
     features, occurrences = [], []
-    for feature, contribution in zip(contributions.table.features, contributions.on(scale)[0], strict=True):
+    pushes, stretches = contributions.on(scale)[0], contributions.stretch(scale)[0]
+    for feature, contribution, stretch in zip(contributions.table.features, pushes, stretches, strict=True):
         starts, span = locate(feature, session, symbol_order)
         described = feature.describe(values[feature.name])
         features.append((feature.name, described, feature.detail, float(contribution), len(starts)))
         for first in starts:
-            share = contribution / len(starts) if own is None else own[first + span - 1]
+            share = contribution / len(starts) if by_event is None else stretch * by_event[first + span - 1]
             occurrences.append((feature.name, feature.label, feature.family, first, first + span - 1, share))
             spread[first : first + span] += share / span
     ranked = pd.DataFrame(features, columns=["feature", "label", "detail", "contribution", "occurrences"])

@@ -67,7 +67,10 @@ if tab in ("Frictions", "Signs of satisfaction"):
         blocks.aside(found.detectable.text)
 
 elif tab == "Your own patterns":
-    blocks.aside("Steps follow one another directly. The test is the one that every finding passes.")
+    blocks.aside(
+        "Steps follow one another directly; leave those that you do not need. "
+        "The test is the one that every finding passes."
+    )
     composer(study)
     for pattern in reversed(read_choices(study.store).composed):
         with blocks.plain_errors():

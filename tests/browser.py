@@ -136,6 +136,12 @@ class Analyst:
     def tab(self, name):
         return self.click(self.page.get_by_role("tab", name=name, exact=True))
 
+    def unfold(self, name):
+        """Open or close a folded group of controls."""
+        self.page.locator("summary").filter(has_text=name).click()
+        self.page.wait_for_timeout(600)  # it slides
+        return self
+
     def option(self, label, option):
         """Open a select box, and give the option, ready to be clicked."""
         box = self.page.get_by_role("combobox", name=label).first

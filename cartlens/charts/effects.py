@@ -130,13 +130,15 @@ def _claim(feature: Feature, shown: pd.DataFrame, scale: Scale) -> str:
     if best["low"] <= worst["high"]:
         return f"“{feature.label}” makes no clear difference"
     gap = best["effect"] - worst["effect"]
-    size = f"{gap:.{0 if gap >= 3 else 1}f} points" if scale == "probability" else f"{gap:.2f} log-odds"
+    size = f"the chance of buying is {gap:.{0 if gap >= 3 else 1}f} points"
+    if scale == "log-odds":
+        size = f"the log-odds of buying are {gap:.2f}"
     low, high = worst["name"], best["name"]
     ends = f"for {low} than for {high}" if feature.unit == "category" else f"at {low} than at {high}"
     if feature.unit == "times":
         low, high = ({"0": "none", "1": "one"}.get(count, count) for count in (low, high))
         ends = f"in sessions with {low} than with {high}"
-    return f"{feature.label}: the chance of buying is {size} lower {ends}"
+    return f"{feature.label}: {size} lower {ends}"
 
 
 def distribution_bars(feature: Feature, table: pd.DataFrame) -> Chart:

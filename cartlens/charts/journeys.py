@@ -43,7 +43,9 @@ def funnel(table: pd.DataFrame) -> Chart:
         bargap=0.3,
     )
     worst, lost = table.loc[table["dropped"].idxmax()], table["dropped"].sum()
-    place = "before checkout" if worst.name == 0 and len(table) > 2 else f"after “{worst['stage']}”"
+    place = (
+        f"before “{table['stage'][1]}”" if worst.name == 0 and len(table) > 2 else f"after “{worst['stage']}”"
+    )
     return Chart(
         f"{worst['dropped'] / lost:.0%} of the {lost:,} abandoned baskets are left {place}"
         if lost

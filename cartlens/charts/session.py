@@ -16,8 +16,9 @@ def waterfall(highlight: Highlight, top: int = 9) -> Chart:
     if len(features) > top:
         others = [f"{len(features) - top} other features", features["contribution"][top:].sum(), ""]
         steps = pd.concat([steps, pd.DataFrame([others], columns=steps.columns)])
-    # Rises first, so that the running total never dips under zero on its way.
-    steps = steps.sort_values("contribution", ascending=False, ignore_index=True)
+    # The way with more room, so that the running total stays between 0 and 100%.
+    falls_first = scale == "probability" and highlight.baseline + highlight.score > 1
+    steps = steps.sort_values("contribution", ascending=falls_first, ignore_index=True)
     size = steps["contribution"] * text.factor(scale)
     start, end = highlight.baseline * text.factor(scale), highlight.score * text.factor(scale)
     running = start + size.cumsum()
@@ -62,7 +63,7 @@ def course(table: pd.DataFrame, events: pd.DataFrame) -> Chart:
         parts.line(number, chance, palette.NEUTRAL, width=2),
         parts.dots(number, chance, colours, symbols, 9, **tips),
     ]
-    title = "The chance of buying stays level"
+    title = "No event moves the chance of buying towards how this session ended"
     for turn in table.index[table["turning_point"]]:
         ring = parts.dots(
             [turn + 1], [chance[turn]], palette.by_sign(table["change"][turn]), "circle-open", 24

@@ -12,7 +12,7 @@ from cartlens.charts.text import score
 from cartlens.charts.timeline import busiest_stretch, timeline
 from cartlens.errors import NotEnoughData
 from cartlens.explain.distributions import distribution
-from cartlens.phrasing import percent, roughly
+from cartlens.phrasing import page_name, percent, roughly
 from cartlens.report import figures
 from cartlens.report.closing import assessment, limits
 from cartlens.report.section import Panel, Row, Section
@@ -116,7 +116,7 @@ def _findings(study: Study) -> Iterator[Section]:
         # Where a pattern names its only page, a chart of places would be one full bar.
         beside = place if place and len(finding.pages) > 1 else when
         lead = finding.text if beside is place else f"{finding.text} Stage: {finding.stage}."
-        if place and beside is when and finding.pages[0][0] not in finding.text:
+        if place and beside is when and page_name(finding.pages[0][0]) not in finding.text:
             lead = f"{lead} {place.title}."
         contrast = replace(findings.contrast(finding), title=how_many, reading="")
         yield _showing(scope, contrast, beside, title=finding.title, lead=lead)

@@ -63,9 +63,8 @@ class SessionView:
             raise NotEnoughData("This session has no event in the window.")
         probability = run.probability(seen.prefixes(np.arange(len(seen.action))))
         change = np.diff(probability, prepend=probability[0])
-        # The turning point is the largest move in the direction in which the chance went overall.
-        turn = np.argmax(change if probability[-1] >= probability[0] else -change)
-        is_turn = (np.arange(len(change)) == turn) & (change != 0)
+        towards_outcome = change if self.bought else -change
+        is_turn = (np.arange(len(change)) == towards_outcome.argmax()) & (towards_outcome > 0)
         return pd.DataFrame({"probability": probability, "change": change, "turning_point": is_turn})
 
     def counterpart(self) -> str | None:

@@ -10,7 +10,10 @@ from cartlens.ui import blocks, cards, navigation
 
 def audit_warning(study: Study) -> None:
     """The first thing to check, for a page on which the analyst may arrive without seeing the audit."""
-    if warnings := study.log.audit.warnings():
+    audit = study.log.audit
+    if study.filters.without_days:
+        audit = audit.model_copy(update={"days_without_adds": (), "days_without_purchases": ()})
+    if warnings := audit.warnings():
         more = f" And {len(warnings) - 1} more to check." if warnings[1:] else ""
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             blocks.notes([("bad", "! Check", warnings[0].fact + more)])

@@ -17,7 +17,7 @@ def composer(study: Study) -> None:
     pages = sessions.busiest_pages(MOST_PAGES)
     labels = {action.key: action.label for action in sessions.actions}
     with st.form("composer"):
-        moves = []
+        moves = {}
         for number, column in enumerate(st.columns(MOST_STEPS), start=1):
             action = column.selectbox(
                 f"Step {number}",
@@ -31,7 +31,7 @@ def composer(study: Study) -> None:
                 f"Page of step {number}", pages, None, placeholder="Any page", label_visibility="collapsed"
             )
             if action or page:
-                moves.append(Move(action=action, page=page))
+                moves[number] = Move(action=action, page=page)
         wait, when, who = st.columns(3)
         seconds = wait.number_input("Then waits over (seconds)", 1, 86_400, None, 10, placeholder="Any time")
         stage = when.selectbox(
@@ -46,6 +46,11 @@ def composer(study: Study) -> None:
             if not moves:
                 st.warning("Choose an action or a page for at least one step.")
                 return
+            if max(moves) - min(moves) >= len(moves):
+                st.warning("Steps follow one another directly, so choose an action or a page for step 2.")
+                return
             set_composed(
-                study.store, Pattern(steps=tuple(moves), seconds=seconds, stage=stage, segment=segment), True
+                study.store,
+                Pattern(steps=tuple(moves.values()), seconds=seconds, stage=stage, segment=segment),
+                True,
             )

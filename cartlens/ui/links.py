@@ -1,4 +1,7 @@
-"""Widgets whose values are part of the link, and last from page to page."""
+"""Widgets whose values are part of the link, and last from page to page.
+
+None may stand in a popover. The browser unmounts a closed one, and then sends its old value again.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -27,13 +30,6 @@ def put_in_link(key: str, text: str) -> None:
     if text and key not in st.query_params:
         with suppress(StreamlitAPIException):  # The widget is known already, so Streamlit sees to it.
             st.query_params[key] = text
-
-
-def keep_in_link(*keys: str) -> None:
-    """A change of page drops a closed popover's widgets from the link. Setting them puts them back."""
-    for key in keys:
-        if key in st.session_state and key not in st.query_params:
-            st.session_state[key] = st.session_state[key]
 
 
 def linked_text(key: str) -> str:

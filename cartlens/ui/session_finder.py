@@ -34,16 +34,14 @@ def find_session(study: Study) -> tuple[str, str | None]:
             "With the motif", list(labels), "motif", labels.__getitem__, on_change=forget, width=210
         )
         picker = st.container()
-        with st.popover("Score or id", icon=":material/search:"):
-            links.keep_in_link("session", "score", "order")
-            links.put_in_link("session", st.session_state.get("session", ""))
-            typed = st.text_input(
-                "Session id", key="session", placeholder="Any session of the cohort", **LINKED
-            )
-            low, high = st.slider(
-                "Score, in percent", 0, 100, (0, 100), key="score", on_change=forget, **LINKED
-            )
-            order = links.choose("Order", _ORDERS, "order", on_change=forget)
+    with (
+        st.expander("By id or score", type="compact"),
+        st.container(horizontal=True, wrap=False, gap="medium"),
+    ):
+        links.put_in_link("session", st.session_state.get("session", ""))
+        typed = st.text_input("Session id", key="session", placeholder="Any session of the cohort", **LINKED)
+        low, high = st.slider("Score, in percent", 0, 100, (0, 100), key="score", on_change=forget, **LINKED)
+        order = links.choose("Order", _ORDERS, "order", on_change=forget)
 
     threshold = st.session_state.get("threshold")
     table = scored_sessions(study, None if threshold is None else threshold / 100, motifs.get(motif))

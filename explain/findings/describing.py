@@ -10,6 +10,7 @@ from cartlens.explain.findings.points import Points
 from cartlens.explain.findings.results import Finding
 from cartlens.explain.findings.statistics import FALSE_DISCOVERY_RATE, FEWEST_SESSIONS
 from cartlens.explain.findings.timing import began
+from cartlens.phrasing import page_name
 from cartlens.values import Ints
 
 MOST_PAGES = 3
@@ -37,7 +38,7 @@ def describe(
         label=pattern.label(sessions),
         title=wording.title(pattern, sessions, whole.effect, significant),
         text=wording.text(
-            pattern.phrase(sessions), whole, lost, significant, pages[0][0] if unnamed else None
+            pattern.phrase(sessions), whole, lost, significant, page_name(pages[0][0]) if unnamed else None
         ),
         steps=tuple(move.name(sessions) for move in pattern.steps),
         sessions=whole.sessions,

@@ -26,10 +26,11 @@ def text(phrase: str, contrast: Contrast, lost: float, significant: bool, mostly
     low, high = contrast.interval
     digits = 0 if min(abs(low), abs(high), abs(contrast.effect)) >= 0.01 or not significant else 1
     effect, start, end = (_points(value, digits) for value in (contrast.effect, low, high))
+    unit = "point" if effect[1:] == "1" else "points"
     facts = (
         f"After {phrase}, {contrast.rate:.{digits}%} of basket sessions bought, against "
         f"{contrast.expected:.{digits}%} of comparable ones "
-        f"({contrast.sessions:,} sessions; {effect} points, {start} to {end})."
+        f"({contrast.sessions:,} sessions; {effect} {unit}, {start} to {end})."
     )
     if not significant:
         return f"{facts} That could be chance."

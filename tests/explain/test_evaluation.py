@@ -9,11 +9,12 @@ from sklearn import metrics
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 from cartlens.errors import NotEnoughData
+from cartlens.explain.contributions import Contributions
 from cartlens.explain.distributions import distribution
 from cartlens.explain.error_curves import error_curves
 from cartlens.explain.evaluation import Evaluation, auc_difference
 from cartlens.explain.intervals import rate_difference, wilson
-from cartlens.features.feature import Feature
+from cartlens.features.feature import Feature, FeatureTable
 
 
 def scored(seed, rows=600, strength=1.0, noise_seed=0):
@@ -94,3 +95,14 @@ def test_a_distribution_holds_every_session_once(values, unit):
     assert table["group"].is_unique
     if missing := int(np.isnan(values).sum()):
         assert table["buyers"].iloc[-1] + table["abandoners"].iloc[-1] == missing
+
+
+@given(st.lists(st.floats(-12, 12), min_size=1, max_size=8), st.floats(-5, 5))
+def test_points_add_up_keep_their_signs_and_stay_within_a_chance(pushes, baseline):
+    table = FeatureTable((), pd.DataFrame(np.zeros((1, len(pushes)))))
+    points = Contributions(table, np.array([pushes]), baseline, "log-odds", True).on("probability")[0]
+    start, end = expit(baseline), expit(baseline + sum(pushes))
+    assert start + points.sum() == pytest.approx(end, abs=1e-5)
+    assert (points * pushes >= -1e-9).all()
+    path = start + np.sort(points)[:: 1 if start + end > 1 else -1].cumsum()
+    assert path.min() > -1e-5 and path.max() < 1 + 1e-5

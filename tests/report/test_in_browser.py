@@ -2,6 +2,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from pptx import Presentation
 
 from cartlens.report.sections import sections
 from cartlens.report.writing import write_report
@@ -63,3 +64,16 @@ def test_pin_restart_and_present(dashboard, study, home, tmp_path):
     assert chart["y"] + chart["height"] <= foot["y"] <= 1080 - foot["height"]
     page.keyboard.press("Escape")
     expect(analyst.sidebar).to_be_visible()
+
+
+def test_a_template_lasts_from_page_to_page(dashboard, study, tmp_path):
+    Presentation().save(tmp_path / "company.pptx")  # 4:3, where Cartlens's own is 16:9
+    analyst = dashboard().open("present")
+    analyst.page.get_by_role("button", name="Options").click()
+    analyst.page.locator("input[type=file]").set_input_files(tmp_path / "company.pptx")
+    expect(analyst.page.get_by_role("button", name="Remove company.pptx")).to_be_visible()
+    analyst.page.keyboard.press("Escape")
+    analyst.settle().go("Drivers").go("Present")
+    with analyst.page.expect_download() as download:
+        analyst.page.get_by_role("button", name="Download slides").click()
+    assert Presentation(download.value.path()).slide_width == Presentation().slide_width

@@ -119,7 +119,8 @@ def test_the_course_of_a_session_is_calibrated_and_ignores_the_future(shop):
     view = shop.session(scored_sessions(shop).nlargest(1, "events")["id"].iloc[0])
     course, model = view.course(), shop.using(unfinished=True).run
     assert course["probability"][4] == pytest.approx(model.probability(view.seen.head(5))[0])
-    assert course["turning_point"].sum() == 1
+    (turn,) = course["change"][course["turning_point"]]
+    assert turn == (course["change"].max() if view.bought else course["change"].min())
     cut = shop.run.sessions.prefixes(np.arange(0, len(shop.run.sessions.action), 3))
     assert model.probability(cut).mean() == pytest.approx(cut.bought.mean(), abs=0.03)
 

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import cartlens
 from cartlens.study.opening import import_log
+from cartlens.study.storage.workspace import Workspace
 from cartlens.ui.navigation import PAGES
 from tests.browser import Server
 from tests.models import outside
@@ -51,7 +52,7 @@ def test_every_page_draws_on_a_real_log(dashboard, merch):
 
 def test_a_filter_follows_from_page_to_page_and_into_a_link(dashboard, shop_server, shop):
     analyst = dashboard(shop_server).open("drivers")
-    analyst.page.get_by_role("button", name="Segment and dates").click()
+    analyst.unfold("Segment and dates")
     analyst.choose("Device", "mobile")
     analyst.page.keyboard.press("Escape")
     analyst.page.keyboard.press("Escape")
@@ -260,3 +261,34 @@ def test_findings_point_to_a_warning_of_the_audit(dashboard, shop_log):
     import_log(shop_log.head(6_000), "small")
     analyst = dashboard().open("?finding=gone").sees("does not stand out").sees("The basket sessions hold")
     analyst.press("Read the audit").sees("Conclusions need about 100")
+
+
+def test_a_folded_away_filter_neither_follows_to_another_study_nor_comes_back(dashboard, shop_log):
+    march, april = import_log(shop_log.head(30_000), "march"), import_log(shop_log, "april")
+    analyst = dashboard().open("journeys?study=april")
+
+    def still_counts(study, tab):
+        expected = f"{study.counts().sessions:,} sessions"
+        expect(analyst.sidebar).to_contain_text(expected)
+        expect(analyst.settle().tab(tab).sidebar).to_contain_text(expected)
+
+    def choose_device(device):
+        analyst.unfold("Segment and dates").choose("Device", device).page.keyboard.press("Escape")
+        analyst.unfold("Segment and dates")
+
+    choose_device("mobile")
+    analyst.choose("Study", "march")
+    still_counts(march, "Pages")
+    choose_device("tablet")
+    analyst.page.go_back()
+    still_counts(march, "Transitions")
+    analyst.choose("Study", "april")
+    still_counts(april.where(device="mobile"), "Funnel")
+
+
+def test_a_tab_follows_a_study_that_is_renamed_elsewhere(dashboard, shop_log):
+    study = import_log(shop_log, "march")
+    analyst = dashboard().open("journeys?study=march&only_device=mobile")
+    Workspace().rename(study.store, "spring")
+    analyst.tab("Pages").sees("abandoners are last seen")
+    assert (link_of(analyst)["study"], link_of(analyst)["only_device"]) == (["spring"], ["mobile"])

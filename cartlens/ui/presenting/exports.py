@@ -13,15 +13,27 @@ from cartlens.report.sections import sections
 from cartlens.report.web import web_page
 from cartlens.study.pins import read_pins
 from cartlens.study.study import Study
+from cartlens.ui import blocks
 
 _SAVING_SECONDS = 1.0
+_TEMPLATE = "_template"
 _PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 
 
 def options() -> tuple[Any, bool]:
     """The uploaded template, if any, and whether session ids are wanted."""
     with st.popover("Options", icon=":material/tune:"):
-        template = st.file_uploader("Your company's slide template", ["pptx", "potx"], max_upload_size=200)
+        upload = st.file_uploader(
+            "Your company's slide template",
+            ["pptx", "potx"],
+            key="template",
+            on_change=_keep_template,
+            max_upload_size=200,
+        )
+        template = st.session_state.get(_TEMPLATE)
+        if template and not upload:
+            blocks.aside(f"The slides use {template.name}.")
+            st.button("Use Cartlens's own look", on_click=st.session_state.pop, args=(_TEMPLATE,))
         ids = st.checkbox("Include session ids", help="Reports name no session or visitor unless you ask.")
     return template, ids
 
@@ -66,6 +78,11 @@ def downloads(study: Study, template: Any, ids: bool, story: bool) -> str:
         icon=":material/download:",
     )
     return problem
+
+
+def _keep_template() -> None:
+    """An uploader is emptied by a change of page."""
+    st.session_state[_TEMPLATE] = st.session_state["template"]
 
 
 def _opened(template: Any) -> Any:

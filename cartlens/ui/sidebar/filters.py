@@ -5,7 +5,6 @@ import streamlit as st
 from cartlens.phrasing import context_label
 from cartlens.study.filters import Filters, segment_columns
 from cartlens.study.study import Study
-from cartlens.ui import links
 from cartlens.ui.links import LINKED
 from cartlens.ui.state import has_changed
 
@@ -21,8 +20,7 @@ def filter_controls(study: Study) -> Filters:
         st.session_state.update(
             {"dates": period, "sound_days": False} | {SEGMENT + column: [] for column in columns}
         )
-    links.keep_in_link(*WIDGETS, *(SEGMENT + column for column in columns))
-    with st.popover("Segment and dates", icon=":material/filter_alt:", width="stretch"):
+    with st.expander("Segment and dates", icon=":material/filter_alt:"):
         segment = {
             column: st.multiselect(
                 context_label(column),

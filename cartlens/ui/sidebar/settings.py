@@ -32,8 +32,7 @@ WIDGETS = (
 
 def controls(saved: Study) -> Study:
     cohort, segment, model = (st.container() for _ in range(3))
-    links.keep_in_link("preset", "log_odds", *WIDGETS)
-    more = st.popover("More settings", icon=":material/tune:", width="stretch")
+    more = st.expander("More settings", icon=":material/tune:")
     if has_changed("study", saved.store):
         st.session_state.update(preset=saved.settings.preset)
     with more:
@@ -84,7 +83,9 @@ def _model_controls(study: Study, base: Settings) -> dict[str, Any]:
         disabled=model not in KINDS or KINDS[model].reads_events,
         **LINKED,
     )
-    return {"model": model, "features": families}
+    if not families:
+        features.caption("With none chosen, the study's usual ones are used.")
+    return {"model": model, "features": families or base.features}
 
 
 def _window_controls(study: Study, is_fixed: bool) -> dict[str, Any]:
@@ -104,27 +105,24 @@ def _window_controls(study: Study, is_fixed: bool) -> dict[str, Any]:
 
 def _more_controls(base: Settings, model: str) -> dict[str, Any]:
     can_tune = model in KINDS and KINDS[model].can_tune
-    left, right = st.columns(2)
-    with left:
-        chosen = {
-            "split": _select("Hold out", _SPLIT, "split", base),
-            "balance": _select("Classes in training", _BALANCE, "balance", base),
-            "reduce": _select("In front of the model", _REDUCE, "reduce", base),
-        }
-    with right:
-        chosen["longest_ngram"] = st.slider(
-            "Longest n-gram", 2, 5, base.longest_ngram, key="longest_ngram", **LINKED
-        )
-        chosen["ngram_share"] = st.number_input(
-            "Least share of an n-gram",
-            0.005,
-            1.0,
-            base.ngram_share,
-            0.005,
-            "%.3f",
-            key="ngram_share",
-            **LINKED,
-        )
+    chosen = {
+        "split": _select("Hold out", _SPLIT, "split", base),
+        "balance": _select("Classes in training", _BALANCE, "balance", base),
+        "reduce": _select("In front of the model", _REDUCE, "reduce", base),
+    }
+    chosen["longest_ngram"] = st.slider(
+        "Longest n-gram", 2, 5, base.longest_ngram, key="longest_ngram", **LINKED
+    )
+    chosen["ngram_share"] = st.number_input(
+        "Least share of an n-gram",
+        0.005,
+        1.0,
+        base.ngram_share,
+        0.005,
+        "%.3f",
+        key="ngram_share",
+        **LINKED,
+    )
     chosen["prune"] = st.toggle("Drop features correlated above 0.9", base.prune, key="prune", **LINKED)
     tune = st.toggle(
         "Tune as in the thesis (XGBoost)", base.tune, key="tune", disabled=not can_tune, **LINKED

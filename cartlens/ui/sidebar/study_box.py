@@ -17,6 +17,10 @@ def study_box() -> Study:
         studies = Workspace().listing().studies
     # With no default, the name is always in the link, which then outlives newer studies.
     name = st.session_state.get("study", st.query_params.get("study")) or next(iter(studies))
+    # Another tab may have renamed the study that this one has open.
+    was_called, store = st.session_state.get("_open", ("", None))
+    if name == was_called and name not in studies and store in studies.values():
+        name = store.name
     st.session_state["study"] = name if name in studies else None
     links.put_in_link("study", name)
     # After the browser's Back button, the box follows the link and overrules what was just set.
@@ -25,4 +29,6 @@ def study_box() -> Study:
         or name
     )
     # A link to a study that is gone or damaged gets a message, never another study's numbers.
-    return study_in(studies.get(name) or Workspace().open(name))
+    study = study_in(studies.get(name) or Workspace().open(name))
+    st.session_state["_open"] = (name, study.store)
+    return study
