@@ -5,11 +5,9 @@ if (!window.cartlensHistory) {
   const [push, replace] = [history.pushState.bind(history), history.replaceState.bind(history)];
   let next = replace;
   for (const action of ["pointerdown", "keydown"]) addEventListener(action, () => (next = push), true);
-  for (const action of ["click", "input"]) addEventListener(action, () => (next ??= push), true);
-  // A link that was gone back to is right as it stands. Streamlit would drop the filters from it.
-  addEventListener("popstate", () => (next = null), true);
+  addEventListener("popstate", () => (next = replace), true);
   history.pushState = history.replaceState = (state, title, url) => {
-    if (next && new URL(url ?? location.href, location.href).href !== location.href) {
+    if (new URL(url ?? location.href, location.href).href !== location.href) {
       next(state, title, url);
       next = replace;
     }

@@ -95,5 +95,5 @@ def by_motif(sessions: Sessions, contributions: EventContributions, size: int) -
     table = FeatureTable((*features, REST), pd.DataFrame(counts | {REST.name: sessions.lengths}, dtype=float))
     values = np.column_stack([*sums, totals - sum(sums)])
     return Contributions(
-        table, values, contributions.baseline, "log-odds", contributions.exact, "an order-dependent split"
+        table, values, contributions.baseline, "log-odds", contributions.exact, "an event-by-event estimate"
     )

@@ -24,8 +24,8 @@ def model_line(study: Study) -> None:
     except NotEnoughData:
         chips.append(("bad", "! Too few buyers or abandoners here to judge the model"))
     chips.append(("", f"{len(evaluation):,} held-out sessions"))
-    if not (contributions := study.run.contributions()).exact:
-        chips.append(("bad", f"Contributions are {contributions.inexact_as}"))
+    if not study.run.contributions().exact:
+        chips.append(("bad", "Contributions are an estimate"))
     if study.filters:
         chips.append(("accent", study.filters.label))
     blocks.chip_line(chips)
