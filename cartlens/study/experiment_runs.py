@@ -40,10 +40,8 @@ def _file(experiment: Callable, study: Study) -> str:
 def steps(study: Study, items: Sequence[T]) -> Iterator[tuple[T, Study]]:
     """Each item, with a view of the study whose progress fills that item's part of the bar."""
     for place, item in enumerate(items):
-        yield (
-            item,
-            replace(study, progress=portion(study.progress, place / len(items), (place + 1) / len(items))),
-        )
+        progress = portion(study.progress, place / len(items), (place + 1) / len(items))
+        yield item, replace(study, progress=progress)
 
 
 def refuse_imported_model(study: Study) -> None:

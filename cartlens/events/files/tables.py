@@ -22,21 +22,6 @@ from cartlens.events.files.frames import frame_table
 from cartlens.events.files.opener import Opener
 from cartlens.scratch import Scratch
 
-
-def read_table(path: Path, most_rows: int) -> pd.DataFrame:
-    def fetch(tables: Sequence[Columns]) -> pd.DataFrame:
-        first = tables[0]
-        cells = ", ".join(
-            f"nullif(trim(CAST(c{index} AS STRING)), '')" for index in range(len(first.table.names))
-        )
-        rows = first.engine.fetch(f"SELECT {cells} FROM ({first.table.sql}) AS raw LIMIT {most_rows + 1}")
-        limits.enforce(len(rows), most_rows, "rows in the table", "Use a sample of it.")
-        frame = rows.rename_columns(list(first.table.names)).to_pandas()
-        return frame.dropna(how="all").reset_index(drop=True)
-
-    return with_tables(path, fetch)
-
-
 LogSource: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame
 Result = TypeVar("Result")
 
@@ -52,6 +37,22 @@ def with_tables(source: LogSource, work: Callable[[Sequence[Columns]], Result]) 
                 raise
         with _opened(source, tidy=True) as tables:
             return work(tables)
+
+
+def read_table(path: Path, most_rows: int) -> pd.DataFrame:
+    """Any table as text, opened as leniently as a log is."""
+
+    def fetch(tables: Sequence[Columns]) -> pd.DataFrame:
+        first = tables[0]
+        cells = ", ".join(
+            f"nullif(trim(CAST(c{index} AS STRING)), '')" for index in range(len(first.table.names))
+        )
+        rows = first.engine.fetch(f"SELECT {cells} FROM ({first.table.sql}) AS raw LIMIT {most_rows + 1}")
+        limits.enforce(len(rows), most_rows, "rows in the table", "Use a sample of it.")
+        frame = rows.rename_columns(list(first.table.names)).to_pandas()
+        return frame.dropna(how="all").reset_index(drop=True)
+
+    return with_tables(path, fetch)
 
 
 @contextmanager

@@ -24,10 +24,8 @@ def study_box() -> Study:
     st.session_state["study"] = name if name in studies else None
     links.put_in_link("study", name)
     # After the browser's Back button, the box follows the link and overrules what was just set.
-    name = (
-        st.selectbox("Study", studies, index=None, key="study", required=True, placeholder=name, **LINKED)
-        or name
-    )
+    chosen = st.selectbox("Study", studies, None, key="study", required=True, placeholder=name, **LINKED)
+    name = chosen or name
     # A link to a study that is gone or damaged gets a message, never another study's numbers.
     study = study_in(studies.get(name) or Workspace().open(name))
     st.session_state["_open"] = (name, study.store)
