@@ -89,11 +89,11 @@ def over_time(finding: Finding, table: pd.DataFrame) -> Chart:
     """`table` comes from `weekly`."""
     weeks = [f"{week.day} {week:%b}" for week in table["week"]]
     tips = parts.hover([f"{row.with_pattern:,} of {row.sessions:,} sessions" for row in table.itertuples()])
-    step = 1 + len(weeks) // 8
+    step = 1 + len(weeks) // 11
     figure = parts.figure(
         [parts.columns(table["share"], palette.ACCENT, **tips)],
         parts.labelled(
-            [week if index % step == 0 else "" for index, week in enumerate(weeks)], "Week beginning"
+            [week if index % step == 0 else "" for index, week in enumerate(weeks)], "Week beginning", width=4
         ),
         parts.axis("Share of basket sessions", tickformat=".1~%"),
         400,
