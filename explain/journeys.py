@@ -95,7 +95,7 @@ class Traffic:
         return table.sort_values("ended", ascending=False, kind="stable", ignore_index=True)
 
     def transitions(self, most: int = 12) -> pd.DataFrame:
-        """Traffic among the busiest places, with the rest pooled. Shares are of all moves from the source."""
+        """Moves among the busiest places, with the rest pooled. Shares are of all moves from the source."""
         shown = [*self.places[:most], ELSEWHERE, STARTED, LEFT, BOUGHT]
         number = {name: index for index, name in enumerate(shown)}
         pooled = np.array([number.get(name, number[ELSEWHERE]) for name in self.names])

@@ -6,6 +6,7 @@ from cartlens.explain.preprocessing import Preprocessing
 from cartlens.explain.rescoring import BATCH_VALUES, score_rows
 from cartlens.explain.scoring import Scorer
 from cartlens.explain.table import Table, differs, distinct_rows
+from cartlens.flat import run_starts
 from cartlens.values import Floats
 
 _FEWEST_PAIRS = 2
@@ -83,6 +84,6 @@ def _walk(
     moves = np.zeros(starts.shape)
     if len(walk):
         after = score_rows(scorer, table, np.where(turn[walk] <= place[:, None], ends[walk], starts[walk]))
-        opens_walk = np.diff(walk, prepend=-1) > 0
+        opens_walk = run_starts(walk)
         moves[walk, order[walk, place]] = after - np.where(opens_walk, start_scores[walk], np.roll(after, 1))
     return moves, len(walk)

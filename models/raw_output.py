@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import from_json  # twice as quick as json
 
 
 def is_xgboost(estimator: Any) -> bool:
@@ -15,6 +16,11 @@ def is_xgboost(estimator: Any) -> bool:
 
 def booster_of(estimator: Any) -> Any:
     return estimator.get_booster() if hasattr(estimator, "get_booster") else estimator
+
+
+def learner_of(estimator: Any) -> dict[str, Any]:
+    """An XGBoost model as its JSON file holds it."""
+    return from_json(booster_of(estimator).save_raw("json"))["learner"]
 
 
 def scoring_rounds(estimator: Any) -> int:

@@ -1,12 +1,11 @@
 """Native code walks trees unchecked, so a damaged one would read outside its memory, or never stop."""
 
-import json
 from typing import Any
 
 import numpy as np
 
 from cartlens.errors import InputError
-from cartlens.models.raw_output import booster_of, final_step, is_xgboost
+from cartlens.models.raw_output import final_step, is_xgboost, learner_of
 from cartlens.values import Ints, Mask
 
 
@@ -14,7 +13,7 @@ def check_xgboost_trees(estimator: Any) -> None:
     """Scoring a few rows would miss a branch that none of them takes. Other estimators pass."""
     if not is_xgboost(last := final_step(estimator)):
         return
-    learner = json.loads(booster_of(last).save_raw("json"))["learner"]
+    learner = learner_of(last)
     booster, columns = learner["gradient_booster"], int(learner["learner_model_param"]["num_feature"])
     for tree in booster.get("gbtree", booster)["model"]["trees"]:
         left, right, column = (

@@ -1,6 +1,7 @@
 """The references' examples run, and the manual's links lead somewhere."""
 
 import ast
+import doctest
 import os
 import re
 import subprocess
@@ -82,3 +83,9 @@ def test_links(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
+
+
+@pytest.mark.parametrize("name", ["flat", "events.text", "explain.auc"])
+def test_the_examples_in_docstrings(name):
+    failed, tried = doctest.testmod(import_module(f"cartlens.{name}"))
+    assert tried and not failed

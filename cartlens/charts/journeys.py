@@ -172,23 +172,17 @@ def aligned(table: pd.DataFrame, outcome: str) -> Chart:
     common = table[table["role"] != ""].groupby("action")["sessions"].sum().nlargest(8).index
     pooled = table.assign(action=table["action"].where(table["action"].isin([*common, *_ENDS]), ELSEWHERE))
     own, traces = pooled[pooled["outcome"] == outcome], []
-    roles = dict(zip(table["action"], table["role"], strict=True))
-    colours = {action: palette.action_look(action, roles[action])[0] for action in common}
+    markers = {end: parts.hatched(colour, "") for end, colour in _ENDS.items()} | _markers(common, table)
     for action in [*common, ELSEWHERE, STARTED, BOUGHT, LEFT]:
         part = own[own["action"] == action]
         if len(part):
             steps = part.groupby("step")[["share", "sessions"]].sum()
-            colour = _ENDS.get(action) or colours[action]
-            # A shop's own actions can share a colour.
-            alike = [other for other in colours if colours[other] == colour and action in colours]
-            marker = parts.hatched(colour, _HATCHES[alike.index(action) % len(_HATCHES)] if alike else "")
             tips = parts.hover(
                 [f"{action}: {row.share:.0%} ({row.sessions:,})" for row in steps.itertuples()]
             )
             name = text.wrapped("(not yet started)" if action == STARTED else action, 30, 1)
-            traces.append(
-                parts.columns(steps["share"], "", x=steps.index.to_numpy(), name=name, marker=marker, **tips)
-            )
+            look: dict = {"name": name, "marker": markers[action]}
+            traces.append(parts.columns(steps["share"], "", x=steps.index.to_numpy(), **look, **tips))
     figure = parts.figure(
         traces,
         parts.axis("Events after the first add", dtick=2, showgrid=False),
@@ -217,6 +211,16 @@ def aligned(table: pd.DataFrame, outcome: str) -> Chart:
         figure,
         table[table["outcome"] == outcome].drop(columns="role"),
     )
+
+
+def _markers(actions: pd.Index, table: pd.DataFrame) -> dict[str, dict]:
+    """A shop's own actions can share a colour. Each later one then gets a hatch."""
+    roles = dict(zip(table["action"], table["role"], strict=True))
+    colours = [palette.action_look(action, roles[action])[0] for action in actions]
+    return {
+        action: parts.hatched(colour, _HATCHES[colours[:place].count(colour) % len(_HATCHES)])
+        for place, (action, colour) in enumerate(zip(actions, colours, strict=True))
+    }
 
 
 def transition_map(table: pd.DataFrame, places: list[str]) -> Chart:

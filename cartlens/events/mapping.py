@@ -27,6 +27,7 @@ COLUMN_LABELS = {
     "order": "order id",
 }
 CONTEXT_NAMES = ("device", "channel", "country", "visit_number")
+DEFAULT_GAP_MINUTES = 30
 WHERE = "in the mapping step on the Data page (in a terminal, with --mapping FILE)"
 REMEDY = f"Set it {WHERE}."
 
@@ -81,6 +82,3 @@ class Mapping(Value):
 
     def to_text(self) -> str:
         return self.model_dump_json(indent=2, exclude_defaults=True) + "\n"
-
-
-DEFAULT_GAP_MINUTES = 30

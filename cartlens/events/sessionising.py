@@ -24,9 +24,7 @@ class Cut:
     """What comes back from the engine. Only `groups` counts every session."""
 
     groups: pd.DataFrame  # day, context, basket, bought; then sessions, steps, ignored, journeys, bots
-    sessions: (
-        pd.DataFrame
-    )  # by number: name (if it has one), visitor, start, basket, bought, is_even, context
+    sessions: pd.DataFrame  # by number: name if any, visitor, start, basket, bought, is_even, context
     events: pa.Table  # in order, before the purchase: number, time, code, page (a hash)
     pages: pd.DataFrame  # the pages of those events: page (the hash), address
     orders: pd.DataFrame  # each distinct order of a session: number, revenue, order_id

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cartlens.events.actions import Action, Role
-from cartlens.flat import offsets_of, ranges
+from cartlens.flat import offsets_of, ranges, run_starts
 from cartlens.values import Floats, Ints, Mask
 
 NO_PAGE = -1
@@ -108,7 +108,7 @@ class Sessions:
     def first(self, events: Mask) -> Ints:
         """The position of each session's first such event, or its length if it has none."""
         found = np.flatnonzero(events)
-        found = found[np.diff(self.owner[found], prepend=-1) != 0]
+        found = found[run_starts(self.owner[found])]
         first = self.lengths.copy()
         first[self.owner[found]] = self.position[found]
         return first

@@ -22,11 +22,15 @@ def stored(compute: Callable[[Study], pd.DataFrame]) -> Experiment:
     """Keep the table in the study. `compute` finds the caller's progress callback in `study.progress`."""
 
     def experiment(study: Study, progress: Progress = silent) -> pd.DataFrame:
-        watched = study if progress is silent else replace(study, progress=progress)
-        return study.store.table(_file(compute, study), lambda: compute(watched))
+        return study.store.table(_file(compute, study), lambda: compute(watched(study, progress)))
 
     experiment.__name__, experiment.__doc__ = compute.__name__, compute.__doc__
     return experiment
+
+
+def watched(study: Study, progress: Progress) -> Study:
+    """A caller who gives no callback keeps the study's own."""
+    return study if progress is silent else replace(study, progress=progress)
 
 
 def is_stored(experiment: Experiment, study: Study) -> bool:

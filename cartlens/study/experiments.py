@@ -22,6 +22,7 @@ from cartlens.study.experiment_runs import (
     refuse_imported_model,
     steps,
     stored,
+    watched,
 )
 from cartlens.study.pipeline import learn_examples, observed, split_of
 from cartlens.study.study import Study
@@ -165,6 +166,5 @@ def across_models(
     experiment: Experiment, study: Study, models: Sequence[str], progress: Progress = silent
 ) -> pd.DataFrame:
     """One experiment's tables for several models, one under another."""
-    watched = study if progress is silent else replace(study, progress=progress)
-    tables = [experiment(view.with_model(model)) for model, view in steps(watched, models)]
+    tables = [experiment(view.with_model(model)) for model, view in steps(watched(study, progress), models)]
     return pd.concat(tables, ignore_index=True)

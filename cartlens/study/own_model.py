@@ -53,9 +53,8 @@ def import_model_with_table(
     log = as_log(model.prepare(frame), bought)
     features = tuple(_as_given(column, values) for column, values in log.sessions.context.items())
     space = FeatureSpace(features=features)
-    model.score(
-        space.table(log.sessions).values
-    )  # refuses a table that it cannot score, before any is stored
+    # A table that the model cannot score is refused before anything is stored.
+    model.score(space.table(log.sessions).values)
     settings = Settings(basket_only=False, features=("context",))
     study = Study(Workspace().create(name or Path(path).stem, log, settings), settings)
     everyone = np.arange(len(bought))

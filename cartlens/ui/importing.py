@@ -54,7 +54,7 @@ def importer() -> None:
         suggested = suggested.rstrip("0123456789_- ") or "study"
     name = start.text_input("Name the study", suggested, LONGEST_NAME, width=320)
     key = (source, mapping, name)
-    if " ".join(name.split()) in Workspace().listing().studies and not jobs.is_running(key):
+    if Workspace().is_taken(name) and not jobs.is_running(key):
         with taken:
             blocks.notice(
                 f"A study is already called “{name}”. If its log or mapping differs, it becomes "

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic_core import from_json  # twice as quick as json
 
 from cartlens.explain.preprocessing import dense, scikit_learn_class
 from cartlens.explain.trees.ensemble import Ensemble
-from cartlens.models.raw_output import all_floats, booster_of, is_xgboost, scoring_rounds
+from cartlens.models.raw_output import all_floats, is_xgboost, learner_of, scoring_rounds
 from cartlens.values import Floats, Ints, Mask
 
 # Turns what the model is given into the numbers that its trees compare, column for column.
@@ -30,7 +29,7 @@ def _single_precision(data: Any) -> Floats:
 
 
 def _xgboost(model: Any) -> tuple[Ensemble, Encoder]:
-    booster = from_json(booster_of(model).save_raw("json"))["learner"]["gradient_booster"]
+    booster = learner_of(model)["gradient_booster"]
     content = booster.get("gbtree", booster)["model"]
     trees = content["trees"][: content["iteration_indptr"][scoring_rounds(model)]]
 

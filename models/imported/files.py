@@ -9,6 +9,7 @@ from cartlens.errors import InputError
 from cartlens.models.raw_output import booster_of, final_step, is_xgboost
 from cartlens.models.skops_file import read_skops
 
+IMPORTED_MODEL_FILE = "imported.model"
 MOST_BYTES = 200 * 2**20
 MOST_UNPACKED_BYTES = 2**30
 LOGISTIC_OBJECTIVES = ("binary:logistic", "binary:logitraw", "reg:logistic")
@@ -115,6 +116,3 @@ def _check_classifier(estimator: Any) -> None:
         )
     if not hasattr(estimator, "predict_proba"):
         raise InputError(f"This {name} gives no probabilities. Wrap it in a CalibratedClassifierCV.")
-
-
-IMPORTED_MODEL_FILE = "imported.model"

@@ -46,6 +46,9 @@ def test_pin_restart_and_present(dashboard, study, home, tmp_path):
         shown = titles(tmp_path / "a.pptx")
         assert shown[2] == typed
     assert "abandoned baskets" not in shown[1]
+    page.get_by_label("Title").last.fill(" ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Title").last).to_have_value(claim)
     assert re.search(
         r"/journeys\?.*only_device=mobile",
         page.get_by_role("link", name="Reopen").first.get_attribute("href"),

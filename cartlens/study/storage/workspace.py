@@ -51,6 +51,9 @@ class Workspace:
         opened.sort(key=lambda study: study[0].created, reverse=True)
         return Listing({manifest.name: store for manifest, store in opened}, problems)
 
+    def is_taken(self, name: str) -> bool:
+        return _tidied(name) in self.listing().studies
+
     def open(self, name: str) -> Store:
         """A damaged study is found too, so that it can be deleted. Reading from it says what is wrong."""
         listing = self.listing()
@@ -148,8 +151,12 @@ class Workspace:
         return locked(studies / ".lock")
 
 
+def _tidied(name: str) -> str:
+    return " ".join(name.split())
+
+
 def _checked(name: str) -> str:
-    name = " ".join(name.split())
+    name = _tidied(name)
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
         raise InputError(f"A study's name must be 1 to {LONGEST_NAME} printable characters.")
     return name

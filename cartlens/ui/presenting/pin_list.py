@@ -14,6 +14,8 @@ from cartlens.ui import blocks, navigation
 
 def pin_list(study: Study, pins: Sequence[Pin]) -> None:
     for index, pin in enumerate(pins):
+        # The store has the last word, as another tab may have changed it.
+        st.session_state.update({f"title-{pin.id}": pin.title, f"note-{pin.id}": pin.note})
         with st.container(border=True, gap="xsmall", key=f"pinned-{pin.id}"):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 _text(study.store, pin, "title", LONGEST_TITLE, "The claim that heads the slide")
@@ -30,14 +32,14 @@ def _text(store: Store, pin: Pin, field: str, longest: int, hint: str) -> None:
         text = st.session_state[key].strip()
         if text or field == "note":
             edit_pin(store, pin.id, **{field: text})
+        st.session_state[key] = getattr(
+            next((one for one in read_pins(store) if one.id == pin.id), pin), field
+        )
 
-    # The store has the last word, as another tab may have changed it.
-    latest = next((one for one in read_pins(store) if one.id == pin.id), pin)
-    st.session_state[key] = stored = getattr(latest, field)
     st.text_input(
         field.capitalize(),
         key=key,
-        max_chars=max(longest, len(stored)),
+        max_chars=max(longest, len(getattr(pin, field))),
         placeholder=hint,
         on_change=save,
         label_visibility="collapsed",

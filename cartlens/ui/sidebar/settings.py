@@ -37,7 +37,8 @@ def controls(saved: Study) -> Study:
         st.session_state.update(preset=saved.settings.preset)
     with more:
         preset = _select("Preset", PRESET_LABELS, "preset", saved.settings)
-    base = saved.using(preset=preset).settings
+    study = saved.using(preset=preset)
+    base = study.settings
     if has_changed("basis", (saved.store, preset)):
         st.session_state.update({name: _as_widget(getattr(base, name)) for name in WIDGETS})
 
@@ -51,10 +52,10 @@ def controls(saved: Study) -> Study:
             "Add-to-basket sessions only", base.basket_only, key="basket_only", disabled=is_fixed, **LINKED
         )
     with window:
-        chosen |= _window_controls(saved.using(preset=preset), is_fixed)
+        chosen |= _window_controls(study, is_fixed)
     with more:
         chosen |= _more_controls(base, chosen["model"])
-    return replace(saved.using(preset=preset).using(**chosen), filters=filters)
+    return replace(study.using(**chosen), filters=filters)
 
 
 def _as_widget(value: object) -> object:
