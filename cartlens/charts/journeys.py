@@ -115,7 +115,7 @@ def lost_by_page(table: pd.DataFrame) -> Chart:
     )
     worst = shown[is_clear]["page"]
     return Chart(
-        f"Most purchases go missing after {page_name(worst.iloc[0])}"
+        f"The largest clear loss of purchases follows {page_name(worst.iloc[0])}"
         if len(worst)
         else "No page clearly loses purchases",
         "Sessions that visit a page after their first add, against others at the same point. "
